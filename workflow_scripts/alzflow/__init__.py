@@ -1,0 +1,1 @@
+"""From raw scans and tables to the results of Alzheimer's classification papers."""

@@ -1,0 +1,1 @@
+"""A sheet or a BIDS folder to visits and scans."""

@@ -1,0 +1,1 @@
+"""Maps to feature blocks."""

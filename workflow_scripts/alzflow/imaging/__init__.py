@@ -1,0 +1,1 @@
+"""A scan to maps, labels and quality measures."""

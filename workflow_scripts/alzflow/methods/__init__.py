@@ -1,0 +1,1 @@
+"""scikit-learn estimators: arrays in, arrays out."""

@@ -1,0 +1,1 @@
+"""One folder per paper: its analysis and, apart from it, its outputs."""

@@ -1,0 +1,1 @@
+"""Pages and plots, drawn from result files alone."""
