@@ -1,0 +1,95 @@
+"""A cohort as its source describes it, before any image is opened.
+
+The Snakefile and every scan's job load this, so it imports no reader and nothing heavy.
+"""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from alzflow.errors import InputError
+from alzflow.files import read_json, write_json
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Visit:
+    participant: str
+    month: int
+    diagnosis: str
+    age: float | None = None
+    sex: str | None = None
+    education: float | None = None
+    handedness: str | None = None
+    icv: float | None = None
+    site: str | None = None
+
+
+@dataclass(frozen=True)
+class Scan:
+    """One visit's images of one modality, best first, as paths from the study folder."""
+
+    participant: str
+    month: int
+    modality: str
+    label: str
+    candidates: list[str]
+
+    @property
+    def session(self) -> str:
+        return f"M{self.month:03d}"
+
+    @property
+    def stem(self) -> str:
+        return f"sub-{self.label}_ses-{self.session}"
+
+    def prefix(self, results: Path) -> Path:
+        """What the names of all the scan's derivatives start with."""
+        visit = results / "derivatives" / f"sub-{self.label}" / f"ses-{self.session}"
+        return visit / "anat" / self.stem
+
+
+@dataclass(frozen=True)
+class Exclusion:
+    """Something left out: a whole `visit`, its scan (`t1`), or one `t1 candidate` of several.
+
+    `reason` may name people and files. `cause` is a fixed phrase, fit for the shared report.
+    """
+
+    participant: str
+    month: int | None
+    stage: str
+    item: str
+    reason: str
+    cause: str
+    diagnosis: str | None
+
+
+@dataclass(frozen=True)
+class Index:
+    visits: list[Visit]
+    scans: list[Scan]
+    # block -> feature -> one value for each of `visits`
+    blocks: dict[str, dict[str, list[float | None]]] = field(default_factory=dict)
+    exclusions: list[Exclusion] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def save(self, path: Path) -> None:
+        records = {
+            name: [vars(record) for record in getattr(self, name)]
+            for name in ("visits", "scans", "exclusions")
+        }
+        write_json(path, {"format": FORMAT, **vars(self), **records})
+
+    @classmethod
+    def load(cls, path: Path) -> "Index":
+        stored = read_json(path)
+        if stored["format"] > FORMAT:
+            raise InputError(f"{path} was written by a newer alzflow. Upgrade alzflow.")
+        return cls(
+            visits=[Visit(**visit) for visit in stored["visits"]],
+            scans=[Scan(**scan) for scan in stored["scans"]],
+            blocks=stored["blocks"],
+            exclusions=[Exclusion(**exclusion) for exclusion in stored["exclusions"]],
+            notes=stored["notes"],
+        )
