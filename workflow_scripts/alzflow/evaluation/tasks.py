@@ -1,0 +1,81 @@
+"""Which diagnoses are told apart. Light enough for the Snakefile to import."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from alzflow.errors import InputError
+
+PROTOCOLS = ("nested", "published")
+MAX_DIAGNOSES_TO_PAIR = 10
+
+# Decides which class of a pair is positive. Any other name ranks as a disease of unknown stage.
+_CONTROLS = "cn nc hc ctl ctrl control controls healthy normal nondemented young younger"
+_NEGATIVES = "stable negative no false 0"
+_STAGES = "smc emci smci mci lmci cmci pmci unknown demented dementia ad"
+_SEVERITY = dict.fromkeys(f"{_CONTROLS} {_NEGATIVES}".split(), 0) | {
+    stage: rank for rank, stage in enumerate(_STAGES.split(), start=1)
+}
+
+
+@dataclass(frozen=True)
+class Task:
+    """Two or more diagnoses, the positive class first."""
+
+    classes: tuple[str, ...]
+
+    @property
+    def name(self) -> str:
+        return " vs ".join(self.classes)
+
+    @property
+    def slug(self) -> str:
+        """A file name that no other task shares, even where file names ignore case."""
+        readable = "-vs-".join(re.sub("[^A-Za-z0-9]", "", name)[:20] for name in self.classes[:3])
+        digest = hashlib.sha256("\0".join(self.classes).encode()).hexdigest()
+        return f"{readable.strip('-')}-{digest[:6]}"
+
+    def shortfall(self, counts: Mapping[str, int], folds: int) -> str | None:
+        """Why the task cannot run with these numbers of people per diagnosis, if it cannot."""
+        if all(counts.get(name, 0) >= folds for name in self.classes):
+            return None
+        found = ", ".join(f"{counts.get(name, 0)} {name}" for name in self.classes)
+        return f"too few people ({found}): {folds} folds need {folds} of each"
+
+
+def choose_tasks(
+    asked: Sequence[Sequence[str]] | None, own: Sequence[Task], diagnoses: Iterable[str]
+) -> list[Task]:
+    """The user's tasks; else the paper's own, if the cohort has one of them; else every pair."""
+    present = set(diagnoses)
+    listing = ", ".join(sorted(present)[: MAX_DIAGNOSES_TO_PAIR + 1]) or "none"
+    if asked:
+        tasks = list(dict.fromkeys(Task(tuple(map(str, classes))) for classes in asked))
+        for task in tasks:
+            if len(set(task.classes)) < max(len(task.classes), 2):
+                raise InputError(f"config.yaml: the task '{task.name}' needs different diagnoses.")
+            if unknown := sorted(set(task.classes) - present):
+                raise InputError(
+                    f"config.yaml: `tasks` names '{unknown[0]}', which nobody has at baseline. "
+                    f"Use the cohort's diagnoses: {listing}."
+                )
+        return tasks
+    if any(present.issuperset(task.classes) for task in own):
+        return list(own)
+    if not 2 <= len(present) <= MAX_DIAGNOSES_TO_PAIR:
+        raise InputError(
+            f"Tasks are made from 2 to {MAX_DIAGNOSES_TO_PAIR} diagnoses, and the cohort has "
+            f"{len(present)} at baseline ({listing}). In config.yaml, point "
+            "`cohort: columns: diagnosis` at the right column, or list the `tasks`."
+        )
+    worst_first = sorted(present, key=lambda name: (-_severity(name), name))
+    return [Task(pair) for pair in combinations(worst_first, 2)]
+
+
+def _severity(diagnosis: str) -> int:
+    words = re.findall("[a-z0-9.]+", diagnosis.lower())
+    if words and words[0] in ("no", "non", "not"):
+        return 0
+    return _SEVERITY.get(words[-1] if words else "", _SEVERITY["unknown"])

@@ -1,0 +1,56 @@
+"""The papers, and what each needs of a cohort. Light enough for the Snakefile to import.
+
+A paper is a package `alzflow.papers.<name>` with two modules: `analysis`, which plans its
+experiments, and `outputs`, which describes its tables and figures.
+"""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+from alzflow.errors import InputError
+from alzflow.evaluation.tasks import Task, choose_tasks
+
+
+@dataclass(frozen=True)
+class Paper:
+    title: str
+    citation: str
+    tasks: tuple[Task, ...]
+
+
+PAPERS = {
+    "xiao2017": Paper(
+        title="VBM clusters and texture, with covariance-guided SVM-RFE",
+        citation=(
+            "Xiao et al. (2017). Brain MR Image Classification for Alzheimer's Disease Diagnosis "
+            "Based on Multifeature Fusion. Computational and Mathematical Methods in Medicine "
+            "2017:1952373. doi:10.1155/2017/1952373"
+        ),
+        tasks=(
+            Task(("AD", "CN")),
+            Task(("MCI", "CN")),
+            Task(("AD", "MCI")),
+            Task(("AD", "MCI", "CN")),
+        ),
+    ),
+}
+
+
+def plan_tasks(
+    paper: str, asked: Sequence[Sequence[str]] | None, diagnoses: Iterable[str]
+) -> list[Task]:
+    """The paper's tasks on a cohort with these baseline diagnoses, given the `tasks` setting."""
+    return choose_tasks(asked, PAPERS[paper].tasks, diagnoses)
+
+
+def usable_blocks(paper: str, wanted: Sequence[str], available: Collection[str]) -> list[str]:
+    """Those of the paper's blocks that the cohort has."""
+    blocks = [block for block in wanted if block in available]
+    if not blocks:
+        raise InputError(
+            f"{paper} needs one of the blocks {', '.join(wanted)}, and the cohort has "
+            f"{', '.join(sorted(available)) or 'no block'}. Add T1 scans to the cohort, or name "
+            f"feature columns under `cohort: blocks` and choose them with `{paper}: "
+            "{blocks: [...]}` in config.yaml."
+        )
+    return blocks
