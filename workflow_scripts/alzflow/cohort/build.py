@@ -1,0 +1,158 @@
+"""From the `cohort` settings to the index, checking everything that needs no image opened."""
+
+import os
+from collections import Counter
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from alzflow.cohort import bids
+from alzflow.cohort.block_columns import BlockReader
+from alzflow.cohort.columns import COVARIATES, REQUIRED, read_covariate
+from alzflow.cohort.entries import Entry, identify, read_participants, select
+from alzflow.cohort.index import Exclusion, Index, Scan, Visit
+from alzflow.cohort.labels import bids_label
+from alzflow.cohort.listing import Listing
+from alzflow.cohort.problems import Problems, quoted
+from alzflow.cohort.scan_files import same_images
+from alzflow.cohort.sheet import read_sheet
+from alzflow.cohort.tables import usual_spellings
+from alzflow.cohort.verdicts import too_many_failed
+from alzflow.errors import InputError
+
+Settings = Mapping[str, Any]
+
+
+def build_index(settings: Settings, study: Path) -> Index:
+    """Read the cohort, or raise one `InputError` that lists all of its problems."""
+    problems = Problems(study / _source(settings))
+    listing = _read_listing(settings, study, problems)
+    if not all(name in listing.columns for name in REQUIRED):
+        problems.raise_if_any()
+    wanted = _wanted(settings, study, listing, problems)
+    entries, left_out = select(identify(listing, problems), wanted)
+    visits = _visits(listing, entries, problems)
+    scans, without_scan = _scans(entries, study, problems)
+
+    rows = [entry.row for entry in entries]
+    reader = BlockReader(listing.table, listing.columns, rows, visits, problems)
+    blocks = {
+        name: reader.read(name, names) for name, names in (settings.get("blocks") or {}).items()
+    }
+    for name in blocks:
+        if scans and (name in ("texture", "vbm") or name.startswith("gm_")):
+            problems.add(f"the block {name} is also made from the scans", "Rename the block.")
+
+    exclusions = [*listing.exclusions, *left_out, *without_scan]
+    causes = Counter(exclusion.cause for exclusion in exclusions)
+    tally = "; ".join(f"{cause}: {count}" for cause, count in causes.items())
+    problems.raise_if_any()
+    if not visits:
+        problems.add(
+            f"nobody is in the cohort ({tally or 'there are no rows under the header'})",
+            "It needs rows with a participant and a diagnosis, who pass any filter.",
+        )
+        problems.raise_if_any()
+    return Index(visits, scans, blocks, exclusions, reader.notes)
+
+
+def input_files(settings: Settings, study: Path) -> list[Path]:
+    """The tables and images that exist and that the index depends on. A bad sheet is no error."""
+    source = study / _source(settings)
+    files = bids.table_files(source) if settings.get("bids") else [source]
+    if settings.get("participants"):
+        files.append(study / settings["participants"])
+    if settings.get("bids"):
+        files += sorted(source.glob("sub-*/")) + sorted(source.glob("sub-*/ses-*/"))
+    with suppress(InputError):
+        listing = _read_listing(settings, study, Problems(source))
+        files += [study / path for candidates in listing.t1 for path in candidates]
+    return list(filter(_exists, files))
+
+
+def _exists(path: Path) -> bool:
+    # Path.exists would raise for a name that is too long, or in a folder that is closed to us.
+    return os.path.exists(path)  # noqa: PTH110
+
+
+def _source(settings: Settings) -> Path:
+    return Path(settings.get("bids") or settings["sheet"])
+
+
+def _read_listing(settings: Settings, study: Path, problems: Problems) -> Listing:
+    read = bids.read_bids if settings.get("bids") else read_sheet
+    return read(study, _source(settings), settings.get("columns") or {}, problems)
+
+
+def _wanted(
+    settings: Settings, study: Path, listing: Listing, problems: Problems
+) -> set[str] | None:
+    if not settings.get("participants"):
+        return None
+    headings = ("participant", "participant_id", listing.columns["participant"])
+    wanted = read_participants(study / settings["participants"], headings, problems)
+    return {name.removeprefix("sub-") for name in wanted} if settings.get("bids") else wanted
+
+
+def _visits(listing: Listing, entries: list[Entry], problems: Problems) -> list[Visit]:
+    rows = [entry.row for entry in entries]
+    values: dict[str, Any] = {
+        name: read_covariate(listing.table, name, listing.columns[name], rows, problems)
+        for name in COVARIATES
+        if name in listing.columns
+    }
+    sites = [str(row.value(listing.columns.get("site")) or "") for row in rows]
+    spelling = usual_spellings(filter(None, sites))
+    values["site"] = [spelling.get(site) for site in sites]
+    return [
+        Visit(
+            entry.participant,
+            entry.month,
+            str(entry.diagnosis),
+            **{name: column[position] for name, column in values.items()},
+        )
+        for position, entry in enumerate(entries)
+    ]
+
+
+def _scans(
+    entries: list[Entry], study: Path, problems: Problems
+) -> tuple[list[Scan], list[Exclusion]]:
+    if not any(entry.t1 for entry in entries):
+        return [], []
+    scans, exclusions, lost = [], [], []
+    images: list[tuple[Entry, Path]] = []
+    for entry in entries:
+        present = [path for path in entry.t1 if _exists(study / path)]
+        absent = [path for path in entry.t1 if path not in present]
+        images += [(entry, path) for path in present]
+        item = "t1 candidate" if present else "t1"
+        reasons = [f"{path} does not exist" for path in absent]
+        if reasons:
+            exclusions.append(entry.exclusion("files", item, "T1 not found", "; ".join(reasons)))
+        if present:
+            label = bids_label(entry.participant)
+            scans.append(Scan(entry.participant, entry.month, "t1", label, list(map(str, present))))
+        elif absent:
+            lost.append(f"{entry.row.place}: {reasons[0]}")
+        else:
+            exclusions.append(entry.exclusion("files", item, "No T1 listed", "no T1 is listed"))
+
+    if not scans or too_many_failed(len(lost), len(lost) + len(scans)):
+        for cause in lost:
+            problems.add(
+                cause,
+                "Too many scans are missing to go on. A sheet's paths start from the sheet's "
+                "own folder. Correct them, or empty the cells of scans that you do not have.",
+            )
+    for group in same_images([study / path for _, path in images]):
+        first, first_path = images[group[0]]
+        for entry, path in (images[position] for position in group[1:]):
+            if entry is not first:
+                problems.add(
+                    f"{entry.row.place}: {path} of {quoted(entry.participant)} is the same scan "
+                    f"as {first_path} of {quoted(first.participant)} at {first.row.place}",
+                    "Give each visit its own scan.",
+                )
+    return scans, exclusions

@@ -1,0 +1,25 @@
+"""A cohort described by one table."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from alzflow.cohort.columns import expected_names, find_columns
+from alzflow.cohort.listing import Listing
+from alzflow.cohort.problems import Problems
+from alzflow.cohort.tables import read_table
+
+
+def read_sheet(
+    study: Path, sheet: Path, mapping: Mapping[str, str | None], problems: Problems
+) -> Listing:
+    table = read_table(study / sheet, expected_names(mapping), problems)
+    columns = find_columns(table, mapping, problems)
+    cells = [row.value(columns.get("t1")) for row in table.rows]
+    return Listing(table, columns, [[_image(sheet, cell)] if cell else [] for cell in cells])
+
+
+def _image(sheet: Path, cell: str) -> Path:
+    # Path.expanduser would raise for a name such as ~scan.nii.
+    written = os.path.expanduser(cell.replace("\\", "/"))  # noqa: PTH111
+    return sheet.parent / written

@@ -1,0 +1,171 @@
+"""Reads a user's table (CSV, TSV or xlsx) as people really save it.
+
+Every cell stays text until a caller asks for a column's numbers.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+
+from alzflow.cohort.cells import is_missing, is_number, number
+from alzflow.cohort.problems import Problems, quoted
+from alzflow.cohort.table_files import BrokenQuoteError, Grid, check_cell_count, read_grids
+from alzflow.errors import InputError
+
+_LINES_SEARCHED_FOR_HEADER = 30
+UNNAMED = "unnamed column"
+
+
+@dataclass(frozen=True)
+class Row:
+    place: str
+    cells: dict[str, str]
+
+    def value(self, column: str | None) -> str | None:
+        """The cell's text, or None if it is a missing value or there is no such column."""
+        text = self.cells.get(column, "") if column else ""
+        return None if is_missing(text) else text
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: list[str]
+    rows: list[Row]
+    # Semicolons are how spreadsheets make room for decimal commas.
+    has_semicolons: bool = False
+
+    def find(self, name: str) -> str | None:
+        """The column of that name, whatever its letter case and word separators."""
+        if name in self.columns:
+            return name
+        return next((column for column in self.columns if name_key(column) == name_key(name)), None)
+
+    def numbers(self, column: str, rows: Sequence[Row], problems: Problems) -> list[float | None]:
+        """The column's value in each of `rows`; None where it is missing or a problem."""
+        marks = self._decimal_marks(column)
+        values: list[float | None] = []
+        for row in rows:
+            text = row.value(column)
+            readings = {mark: number(text, mark) for mark in ".,"} if text else {}
+            possible = set(readings.values()) - {None}
+            if text and len(possible) == 2:
+                mark = self._settle_decimal_mark(text, marks)
+                possible = {readings[mark]} if mark else possible
+            if text and not possible:
+                problems.add(
+                    f"{row.place}: {column} is {quoted(text)}, not a number",
+                    "Write a plain number, or leave the cell empty if the value is missing.",
+                )
+            elif len(possible) == 2:
+                problems.add(
+                    f"{row.place}: {column} is {text}, which may mean "
+                    f"{readings['.']:g} or {readings[',']:g}",
+                    "Save the table as .xlsx, or with commas between cells, decimal points "
+                    "and no thousands separators.",
+                )
+            values.append(possible.pop() if len(possible) == 1 else None)
+        return values
+
+    def _settle_decimal_mark(self, text: str, column_marks: set[str]) -> str | None:
+        """For 1.234 or 1,234: the mark that the column's other cells use, else the table's."""
+        marks = column_marks or self._table_marks
+        if len(marks) == 1:
+            return next(iter(marks))
+        return "." if not marks and "." in text and not self.has_semicolons else None
+
+    def _decimal_marks(self, column: str) -> set[str]:
+        marks = set()
+        for row in self.rows:
+            text = row.cells.get(column, "")
+            for mark, other in (".,", ",."):
+                if mark in marks or (other not in text and mark not in text):
+                    continue
+                if number(text, mark) is not None and number(text, other) is None:
+                    marks.add(mark)
+        return marks
+
+    @cached_property
+    def _table_marks(self) -> set[str]:
+        numeric = (
+            column
+            for column in self.columns
+            if all(is_number(row.value(column) or "0") for row in self.rows)
+        )
+        return {mark for column in numeric for mark in self._decimal_marks(column)}
+
+
+def name_key(name: str) -> str:
+    return re.sub(r"[\s_-]+", "_", name.casefold().lstrip("# "))
+
+
+def usual_spellings(texts: Iterable[str]) -> dict[str, str]:
+    """Map each text to the commonest of the spellings that differ from it only in case."""
+    counts = Counter(texts)
+    usual: dict[str, str] = {}
+    for text in sorted(counts, key=lambda text: (-counts[text], text)):
+        usual.setdefault(text.casefold(), text)
+    return {text: usual[text.casefold()] for text in counts}
+
+
+def read_table(path: Path, expected: Collection[str], problems: Problems) -> Table:
+    """Read the table whose header has the most of the `expected` column names.
+
+    That settles the delimiter or the worksheet, and skips any title above the header.
+    Malformed rows are left out and added to `problems`.
+    """
+    grid, header_line, header = _find_header(path, read_grids(path), expected)
+    columns = [name or f"{UNNAMED} {position}" for position, name in enumerate(header, start=1)]
+    for name, count in Counter(columns).items():
+        if count > 1:
+            problems.add(
+                f"{path.name} line {header_line}: {count} columns are named {quoted(name)}",
+                "Give each column its own name.",
+            )
+    named_width = max(position for position, name in enumerate(header, start=1) if name)
+    rows: list[Row] = []
+    for line, cells in grid.lines():
+        if line <= header_line or cells == header:
+            continue
+        place = f"{path.name} line {line}"
+        check_cell_count(path, (len(rows) + 1) * len(columns))
+        if grid.delimiter and (len(cells) < named_width or any(cells[len(columns) :])):
+            problems.add(
+                f"{place} has {len(cells)} cell{'s' * (len(cells) > 1)}, "
+                f"but the header has {named_width}",
+                "Delete notes, complete rows that were cut short, and put quotation marks "
+                f"around any cell that contains {grid.delimiter!r}.",
+            )
+        else:
+            rows.append(Row(place, dict(zip(columns, cells, strict=False))))
+    return Table(columns, rows, has_semicolons=grid.delimiter == ";")
+
+
+def _find_header(
+    path: Path, grids: list[Grid], expected: Collection[str]
+) -> tuple[Grid, int, list[str]]:
+    keys = {name_key(name) for name in expected}
+    options = []
+    for grid in grids:
+        with suppress(BrokenQuoteError):  # raised again if this grid is the one to read
+            for line, cells in islice(grid.lines(), _LINES_SEARCHED_FOR_HEADER):
+                matches = len(keys.intersection(map(name_key, cells)))
+                options.append((matches, grid, line, cells))
+    if not options:
+        for grid in grids:
+            next(grid.lines(), None)
+        raise InputError(f"{path} is empty. It needs a header, and one row for each visit.")
+    most = max(option[0] for option in options)
+    options = [option for option in options if option[0] == most]
+    worksheets = list(dict.fromkeys(option[1].worksheet for option in options))
+    if most and len(worksheets) > 1:
+        raise InputError(
+            f"{path}: the worksheets {', '.join(map(repr, worksheets))} have the same columns. "
+            "Hide or delete all but the one to use."
+        )
+    # With no name recognised, the widest line is the best guess for a message to show.
+    return max(options, key=lambda option: len(option[3]))[1:]

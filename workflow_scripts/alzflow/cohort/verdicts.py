@@ -1,0 +1,107 @@
+"""Which scans are used: quality control's findings, and the user's overrides."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from alzflow.cohort.index import Exclusion, Index, Scan
+from alzflow.cohort.problems import Problems, quoted, suggestion
+
+Overrides = Mapping[str, Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    scan: Scan
+    diagnosis: str
+    status: Mapping[str, Any]
+    # "accept", "reject", or None if the settings do not name this scan
+    override: str | None
+
+    @property
+    def passed(self) -> bool:
+        return self.status["processed"] and not self.status["failures"]
+
+    @property
+    def accepted(self) -> bool:
+        if self.override:
+            return self.override == "accept" and self.status["processed"]
+        return self.passed
+
+    @property
+    def path(self) -> str:
+        return self.scan.candidates[self.status["candidate"] or 0]
+
+    @property
+    def outcome(self) -> str:
+        if self.accepted:
+            return "Passed" if self.passed else "Accepted in the settings"
+        if self.override == "reject":
+            return "Rejected in the settings"
+        return "Failed quality control" if self.status["processed"] else "Could not be processed"
+
+    def exclusions(self) -> list[Exclusion]:
+        def excluded(item: str, cause: str, reason: str) -> Exclusion:
+            scan = self.scan
+            return Exclusion(
+                scan.participant, scan.month, "qc", item, reason, cause, self.diagnosis
+            )
+
+        found = []
+        if not self.accepted:
+            reasons = [f"{self.outcome}.", *self.status["failures"]]
+            if self.override == "accept":
+                reasons.append("`qc.accept` cannot apply, as there are no maps to use.")
+            found.append(excluded("t1", self.outcome, " ".join(reasons)))
+        tried = {other["candidate"]: other["reason"] for other in self.status["passed_over"]}
+        for rank, path in enumerate(self.scan.candidates):
+            if path != self.path:
+                reason = tried.get(rank, "not needed, as a better-ranked image passed")
+                found.append(excluded("t1 candidate", "Passed over", f"{path}: {reason}"))
+        return found
+
+
+def too_many_failed(failed: int, total: int) -> bool:
+    """So many failures point to a common cause, and would bias whatever is left."""
+    return failed >= 5 and 5 * failed > total
+
+
+def check_overrides(index: Index, qc: Overrides) -> None:
+    problems = Problems("The setting `qc`")
+    # Someone who is filtered out today may stay in the settings for tomorrow.
+    known = {visit.participant for visit in index.visits}
+    known |= {exclusion.participant for exclusion in index.exclusions}
+    known |= {name for scan in index.scans for name in _names(scan)}
+    for action in ("accept", "reject"):
+        for name in qc.get(action, ()):
+            if name not in known:
+                problems.add(
+                    f"{action}: {quoted(str(name))} is not in the cohort"
+                    + suggestion(str(name), known),
+                    "Name a participant, or one scan as the QC page does (sub-01_ses-M000). "
+                    'Put a name of digits in quotation marks: "007".',
+                )
+    for name in sorted(set(qc.get("accept", ())) & set(qc.get("reject", ())), key=str):
+        problems.add(f"{quoted(str(name))} is both accepted and rejected", "Keep one of the two.")
+    problems.raise_if_any()
+
+
+def judge(index: Index, statuses: Mapping[str, Mapping[str, Any]], qc: Overrides) -> list[Verdict]:
+    """A verdict on each scan, from the content of its status file (by `Scan.stem`)."""
+    check_overrides(index, qc)
+    actions = {name: action for action in ("accept", "reject") for name in qc.get(action, ())}
+    diagnoses = {(visit.participant, visit.month): visit.diagnosis for visit in index.visits}
+    return [
+        Verdict(
+            scan,
+            diagnoses[scan.participant, scan.month],
+            statuses[scan.stem],
+            next((actions[name] for name in _names(scan) if name in actions), None),
+        )
+        for scan in index.scans
+    ]
+
+
+def _names(scan: Scan) -> tuple[str, str]:
+    """What the settings may call a scan. The most specific name wins."""
+    return scan.stem, scan.participant

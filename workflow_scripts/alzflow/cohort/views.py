@@ -1,0 +1,71 @@
+"""The cohort's result tables."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import fields
+from pathlib import Path
+
+import pandas as pd
+
+from alzflow.cohort.flow import all_exclusions, cohort_flow
+from alzflow.cohort.index import Exclusion, Index
+from alzflow.cohort.verdicts import Verdict, too_many_failed
+from alzflow.errors import InputError
+from alzflow.tsv import write_tsv
+
+_EXAMPLES = 5
+
+
+def write_views(index: Index, verdicts: Sequence[Verdict], folder: Path) -> None:
+    """Write the tables, unless too many scans failed."""
+    _stop_if_too_many_failed(verdicts, folder.parent / "qc" / "index.html")
+    exclusions = pd.DataFrame(
+        map(vars, all_exclusions(index, verdicts)), columns=[f.name for f in fields(Exclusion)]
+    )
+    accepted = [verdict for verdict in verdicts if verdict.accepted]
+    scans = pd.DataFrame(
+        [
+            (v.scan.participant, v.scan.month, v.scan.modality, v.path, v.scan.stem, v.outcome)
+            for v in accepted
+        ],
+        columns=["participant", "month", "modality", "path", "scan", "qc"],
+    )
+    prefixes = [str(verdict.scan.prefix(Path())) for verdict in accepted]
+    write_tsv(exclusions.astype({"month": "Int64"}), folder / "exclusions.tsv")
+    write_tsv(cohort_flow(index, verdicts), folder / "flow.tsv")
+    write_tsv(scans, folder / "scans.tsv")
+    write_tsv(scans[["participant", "month"]].assign(prefix=prefixes), folder / "accepted.tsv")
+    write_tsv(_visits(index, accepted), folder / "visits.tsv")
+
+
+def _stop_if_too_many_failed(verdicts: Sequence[Verdict], qc_page: Path) -> None:
+    # A scan that the user has rejected has been looked at, so it no longer counts.
+    failed = [v for v in verdicts if not v.accepted and v.override != "reject"]
+    if not too_many_failed(len(failed), len(verdicts)):
+        return
+    totals = Counter(verdict.diagnosis for verdict in verdicts)
+    failures = Counter(verdict.diagnosis for verdict in failed)
+    shares = ", ".join(f"{name} {failures[name]} of {totals[name]}" for name in sorted(totals))
+    examples = [f"  - {v.scan.stem}: {' '.join(v.status['failures'])}" for v in failed[:_EXAMPLES]]
+    lines = [
+        f"{len(failed)} of {len(verdicts)} scans failed quality control, which is over a fifth "
+        f"({shares}). For example:",
+        *examples,
+        f"Look at them in {qc_page}. Then replace the files, or list each scan under "
+        "`qc: {accept: [...], reject: [...]}` in the settings, and run again.",
+    ]
+    raise InputError("\n".join(lines))
+
+
+def _visits(index: Index, accepted: Sequence[Verdict]) -> pd.DataFrame:
+    visits = pd.DataFrame(map(vars, index.visits))
+    source = "sheet"
+    # Two tools' estimates differ by more than people do, so a column never mixes them.
+    if visits["icv"].isna().all():
+        measured = {
+            (v.scan.participant, v.scan.month): v.status["volumes"]["icv"] for v in accepted
+        }
+        visits["icv"] = [measured.get((visit.participant, visit.month)) for visit in index.visits]
+        source = "scan"
+    visits["icv_source"] = [source if known else None for known in visits["icv"].notna()]
+    return visits

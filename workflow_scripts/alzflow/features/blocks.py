@@ -1,0 +1,27 @@
+"""Feature blocks as tables: `participant`, `month`, then the same features for everyone."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from alzflow.cohort.index import Index
+from alzflow.files import read_json
+from alzflow.imaging.outputs import ScanFiles
+from alzflow.tsv import read_tsv, write_tsv
+
+
+def write_sheet_block(index: Index, block: str, path: Path) -> None:
+    """One row for each visit, from the columns that the settings name."""
+    visits = pd.DataFrame(map(vars, index.visits))
+    _write_block(visits, pd.DataFrame(index.blocks[block], dtype=float), path)
+
+
+def write_scan_block(results: Path, block: str, path: Path) -> None:
+    """One row for each accepted scan. A feature that a scan lacks is a missing value."""
+    accepted = read_tsv(results / "cohort" / "accepted.tsv")
+    values = [read_json(ScanFiles(results / prefix).block(block)) for prefix in accepted["prefix"]]
+    _write_block(accepted, pd.DataFrame(values, dtype=float), path)
+
+
+def _write_block(visits: pd.DataFrame, features: pd.DataFrame, path: Path) -> None:
+    write_tsv(pd.concat([visits[["participant", "month"]], features], axis=1), path)
