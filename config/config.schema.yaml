@@ -1,0 +1,111 @@
+$schema: https://json-schema.org/draft/2020-12/schema
+description: A study's settings. Each paper adds one key, whose schema is in papers/.
+type: object
+additionalProperties: false
+properties:
+  cohort:
+    type: object
+    additionalProperties: false
+    properties:
+      sheet: &optional_path {type: [string, "null"], minLength: 1}
+      bids: *optional_path
+      columns:
+        type: object
+        additionalProperties: false
+        properties:
+          participant: &text {type: string, minLength: 1}
+          diagnosis: *text
+          month: *text
+          age: *text
+          sex: *text
+          education: *text
+          handedness: *text
+          icv: *text
+          site: *text
+          t1: *text
+      blocks:
+        type: object
+        propertyNames:
+          description: >-
+            A name has up to 40 lower-case letters, digits and _, starts with a letter, and is not vbm.
+          pattern: ^(?!vbm$)[a-z][a-z0-9_]{0,39}$
+        additionalProperties: {type: array, minItems: 1, items: *text}
+      participants: *optional_path
+
+  qc:
+    type: object
+    additionalProperties: false
+    properties:
+      accept: &texts {type: array, items: *text}
+      reject: *texts
+
+  imaging:
+    type: object
+    additionalProperties: false
+    properties:
+      engine: {enum: [greedy, syn]}
+      resolution_mm: {type: number, minimum: 1, maximum: 4}
+      # The registration libraries take 0 to mean a seed from the clock.
+      seed: {type: integer, minimum: 1, maximum: 2147483647}
+
+  atlases: *texts
+  custom_atlases:
+    type: object
+    propertyNames:
+      description: A name has up to 30 lower-case letters and digits, and starts with a letter.
+      pattern: ^[a-z][a-z0-9]{0,29}$
+    additionalProperties:
+      type: object
+      additionalProperties: false
+      required: [image, labels, template]
+      properties: {image: *text, labels: *text, template: *text}
+  atlas_dir: *optional_path
+
+  texture:
+    type: object
+    additionalProperties: false
+    properties:
+      planes:
+        type: object
+        additionalProperties: false
+        properties:
+          axial: &planes
+            type: array
+            maxItems: 50
+            uniqueItems: true
+            items: {type: number, minimum: -100, maximum: 70}
+          coronal: *planes
+      grey_levels: {type: integer, minimum: 2, maximum: 256}
+      distances:
+        type: array
+        minItems: 1
+        maxItems: 20
+        uniqueItems: true
+        items: {type: integer, minimum: 1, maximum: 20}
+      gabor:
+        type: object
+        additionalProperties: false
+        properties:
+          window: {enum: [3, 5, 7, 9, 11, 13, 15]}
+          sigma: {type: number, exclusiveMinimum: 0, maximum: 20}
+          frequencies:
+            type: array
+            minItems: 1
+            maxItems: 20
+            uniqueItems: true
+            items: {type: number, exclusiveMinimum: 0, maximum: 0.5}
+
+  tasks:
+    type: [array, "null"]
+    minItems: 1
+    maxItems: 100
+    items: {type: array, minItems: 2, maxItems: 10, uniqueItems: true, items: *text}
+
+  evaluation:
+    type: object
+    additionalProperties: false
+    properties:
+      folds: {type: integer, minimum: 2, maximum: 100}
+      repeats: {type: integer, minimum: 1, maximum: 100}
+
+  seed: {type: integer, minimum: 0, maximum: 2147483647}

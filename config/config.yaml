@@ -1,0 +1,41 @@
+# Every default. A study's config.yaml overrides these; README.md here explains each key.
+# Each paper's defaults are in papers/.
+
+cohort:
+  sheet: null
+  bids: null
+  columns: {}
+  blocks: {}
+  participants: null
+
+qc:
+  accept: []
+  reject: []
+
+imaging:
+  engine: greedy
+  resolution_mm: 1.5
+  seed: 1
+
+atlases: []
+custom_atlases: {}
+atlas_dir: null
+
+texture:
+  planes:
+    axial: [-18, 16]
+    coronal: [-30, -22, -14]
+  grey_levels: 32
+  distances: [1, 2, 3, 4, 5]
+  gabor:
+    window: 3
+    sigma: 1.0
+    frequencies: [0.5, 0.25, 0.125, 0.1]
+
+tasks: null
+
+evaluation:
+  folds: 5
+  repeats: 5
+
+seed: 0

@@ -1,0 +1,1 @@
+"""A study's settings: read, merged over the defaults, and validated."""
