@@ -1,0 +1,81 @@
+"""Cross-validation: the one place where a model meets held-out people."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+
+from alzflow.evaluation.folds import Fold
+from alzflow.evaluation.metrics import score_columns
+
+
+@dataclass(frozen=True)
+class Model:
+    """An unfitted scikit-learn classifier, and its `inputs`, with one row per participant.
+
+    `variants` derives further fitted classifiers, by name, from a fitted one. `watch` is shown
+    each fold's fit, to collect what the tables and figures need.
+    """
+
+    features: str
+    name: str
+    estimator: Any
+    inputs: np.ndarray
+    headline: bool = False
+    variants: Callable[[Any], Mapping[str, Any]] | None = None
+    watch: Callable[[Any, Fold], None] | None = None
+
+
+def fit_fold(model: Model, labels: np.ndarray, fold: Fold) -> Any:
+    return clone(model.estimator).fit(model.inputs[fold.train], labels[fold.train])
+
+
+def cross_validate(
+    models: Sequence[Model],
+    folds: Sequence[Fold],
+    participants: np.ndarray,
+    labels: np.ndarray,
+    classes: Sequence[str],
+) -> pd.DataFrame:
+    """Every held-out prediction. `classes` has the positive class first."""
+    by_model: dict[tuple[str, str], list[pd.DataFrame]] = {}
+    # Folds are the outer loop, so that models can share a fold's costly steps.
+    for fold in folds:
+        for model in models:
+            held_out = model.inputs[fold.test]
+            for name, fitted in _fits(model, labels, fold):
+                rows = {
+                    "features": model.features,
+                    "model": name,
+                    "repeat": fold.repeat,
+                    "fold": fold.number,
+                    "participant": participants[fold.test],
+                    "truth": labels[fold.test],
+                    "predicted": fitted.predict(held_out),
+                    **_scores(fitted, held_out, classes),
+                }
+                by_model.setdefault((model.features, name), []).append(pd.DataFrame(rows))
+    return pd.concat([rows for frames in by_model.values() for rows in frames], ignore_index=True)
+
+
+def _fits(model: Model, labels: np.ndarray, fold: Fold) -> Iterator[tuple[str, Any]]:
+    fitted = fit_fold(model, labels, fold)
+    if model.watch:
+        model.watch(fitted, fold)
+    yield model.name, fitted
+    if model.variants:
+        yield from model.variants(fitted).items()
+
+
+def _scores(fitted: Any, inputs: np.ndarray, classes: Sequence[str]) -> dict[str, np.ndarray]:
+    if hasattr(fitted, "decision_function"):
+        scores = fitted.decision_function(inputs)
+    else:
+        scores = fitted.predict_proba(inputs)
+    if scores.ndim == 1:
+        scores = np.column_stack([-scores, scores])
+    by_class = dict(zip(fitted.classes_, scores.T, strict=True))
+    return {column: by_class[name] for name, column in score_columns(classes).items()}

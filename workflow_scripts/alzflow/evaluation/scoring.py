@@ -1,0 +1,46 @@
+"""From held-out predictions to metrics with intervals."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from alzflow.evaluation.intervals import interval, people_behind
+from alzflow.evaluation.metrics import METRICS, confusion, fold_metrics, score_columns
+
+
+def score(predictions: pd.DataFrame, classes: Sequence[str]) -> pd.DataFrame:
+    """One model's `metric`, `value`, `ci_low`, `ci_high` and `n`. Folds are never pooled."""
+    truth, predicted = (
+        pd.Index(classes).get_indexer(predictions[column]) for column in ("truth", "predicted")
+    )
+    scores = predictions[list(score_columns(classes).values())].to_numpy(float)
+    by_fold = [
+        fold_metrics(
+            confusion(truth[rows], predicted[rows], len(classes)), truth[rows], scores[rows]
+        )
+        for rows in predictions.groupby(["repeat", "fold"]).indices.values()
+    ]
+    folds, repeats = predictions["fold"].nunique(), predictions["repeat"].nunique()
+    n = predictions["participant"].nunique()
+    # Repeats show the same people again, so they add nothing to the count.
+    people = people_behind(confusion(truth, predicted, len(classes)) / repeats)
+    estimates = [
+        _estimate(metric, np.array([fold[metric] for fold in by_fold]), folds, people[metric])
+        for metric in METRICS
+    ]
+    table = pd.DataFrame(estimates, columns=["value", "ci_low", "ci_high"])
+    table.insert(0, "metric", METRICS)
+    return table.assign(n=n)
+
+
+def _estimate(
+    metric: str, values: np.ndarray, folds: int, people: float
+) -> tuple[float, float, float]:
+    values = values[~np.isnan(values)]
+    if len(values) == 0:
+        return np.nan, np.nan, np.nan
+    if metric == "kappa":  # runs from -1 to 1
+        low, high = interval((values + 1) / 2, folds, people)
+        return values.mean(), 2 * low - 1, 2 * high - 1
+    return values.mean(), *interval(values, folds, people)
