@@ -3,9 +3,9 @@
 
 # Table 1
 people:
-  AD: {n: 54, sex: 22/32, age: 75.7 ± 7.1, mmse: 22.8 ± 2.3}
-  MCI: {n: 58, sex: 32/26, age: 74.8 ± 4.8, mmse: 25.3 ± 1.5}
-  CN: {n: 58, sex: 30/28, age: 75.2 ± 5.6, mmse: 29.1 ± 1.0}
+  AD: {n: 54, sex: "22 M, 32 F", age: 75.7 ± 7.1, mmse: 22.8 ± 2.3}
+  MCI: {n: 58, sex: "32 M, 26 F", age: 74.8 ± 4.8, mmse: 25.3 ± 1.5}
+  CN: {n: 58, sex: "30 M, 28 F", age: 75.2 ± 5.6, mmse: 29.1 ± 1.0}
 
 # Tables 2 to 4: voxels, the peak's x, y and z in MNI space, and its region
 clusters:

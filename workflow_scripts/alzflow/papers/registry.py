@@ -4,7 +4,7 @@ A paper is a package `alzflow.papers.<name>` with two modules: `analysis`, which
 experiments, and `outputs`, which describes its tables and figures.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from alzflow.errors import InputError
@@ -16,6 +16,8 @@ class Paper:
     title: str
     citation: str
     tasks: tuple[Task, ...]
+    folds: int = 5
+    repeats: int = 5
 
 
 PAPERS = {
@@ -41,6 +43,12 @@ def plan_tasks(
 ) -> list[Task]:
     """The paper's tasks on a cohort with these baseline diagnoses, given the `tasks` setting."""
     return choose_tasks(asked, PAPERS[paper].tasks, diagnoses)
+
+
+def folds_and_repeats(paper: str, evaluation: Mapping[str, int | None]) -> tuple[int, int]:
+    """The `evaluation` setting, with the paper's own numbers for those that it leaves unset."""
+    own = PAPERS[paper]
+    return evaluation.get("folds") or own.folds, evaluation.get("repeats") or own.repeats
 
 
 def usable_blocks(paper: str, wanted: Sequence[str], available: Collection[str]) -> list[str]:

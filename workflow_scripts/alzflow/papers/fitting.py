@@ -1,0 +1,81 @@
+"""Runs any paper's plan for one task and protocol through the evaluation engine."""
+
+from collections.abc import Mapping, Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from alzflow.evaluation.engine import cross_validate
+from alzflow.evaluation.scoring import score
+from alzflow.evaluation.tasks import Task
+from alzflow.files import atomic
+from alzflow.papers.plan import Plan, Request
+from alzflow.papers.registry import folds_and_repeats
+from alzflow.papers.sample import Sample, load_sample
+from alzflow.papers.stored import Fit
+
+
+def fit(
+    paper: str,
+    classes: Sequence[str],
+    protocol: str,
+    settings: Mapping[str, Any],
+    evaluation: Mapping[str, int | None],
+    seed: int,
+    visits: Path,
+    blocks: Mapping[str, Path],
+    output: Path,
+) -> None:
+    """Store the held-out predictions and all else that the tables and figures need."""
+    sample = load_sample(Task(tuple(classes)), visits, blocks)
+    folds, repeats = folds_and_repeats(paper, evaluation)
+    result = Fit(
+        output,
+        list(classes),
+        protocol,
+        sample.blocks,
+        [block for block in settings["blocks"] if block not in blocks],
+        sample.participants.tolist(),
+        sample.counts,
+        sample.left_out,
+        skipped=sample.task.shortfall(sample.counts, folds),
+    )
+    if not result.skipped:
+        plan = make_plan(paper, Request(sample, protocol, settings, folds, repeats, seed))
+        result.predictions = _predict(plan, sample).to_dict("list")
+        (headline,) = (m for trial in plan.experiments for m in trial.models if m.headline)
+        result.headline = {"features": headline.features, "model": headline.name}
+        findings = plan.findings()
+        result.details = findings.details
+        result.notes = findings.notes
+        for name, image in findings.images.items():
+            with atomic(result.image(name)) as partial:
+                image.to_filename(partial)
+    result.save()
+
+
+def score_headline(
+    paper: str,
+    sample: Sample,
+    protocol: str,
+    settings: Mapping[str, Any],
+    folds: int = 5,
+    seed: int = 0,
+) -> dict[str, float]:
+    """The metrics of the paper's own model in one repeat, as a permutation test needs them."""
+    plan = make_plan(paper, Request(sample, protocol, settings, folds, 1, seed, quick=True))
+    metrics = score(_predict(plan, sample), sample.task.classes)
+    return dict(zip(metrics["metric"], metrics["value"], strict=True))
+
+
+def make_plan(paper: str, request: Request) -> Plan:
+    return import_module(f"alzflow.papers.{paper}.analysis").plan(request)
+
+
+def _predict(plan: Plan, sample: Sample) -> pd.DataFrame:
+    people = sample.participants, sample.labels, sample.task.classes
+    return pd.concat(
+        [cross_validate(trial.models, trial.folds, *people) for trial in plan.experiments]
+    )

@@ -1,0 +1,48 @@
+"""What a paper's `analysis.plan` is asked, and what it answers."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import nibabel as nib
+
+from alzflow.evaluation.engine import Model
+from alzflow.evaluation.folds import Fold
+from alzflow.papers.sample import Sample
+
+
+@dataclass(frozen=True)
+class Request:
+    """`folds` and `repeats` are the nested protocol's. `quick` asks for the headline model
+    alone, in one repeat."""
+
+    sample: Sample
+    protocol: str
+    settings: Mapping[str, Any]
+    folds: int
+    repeats: int
+    seed: int
+    quick: bool = False
+
+
+@dataclass(frozen=True)
+class Experiment:
+    models: list[Model]
+    folds: list[Fold]
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What tables and figures need beyond the predictions. None of it names a participant."""
+
+    details: dict[str, Any]
+    notes: list[str] = field(default_factory=list)
+    images: dict[str, nib.Nifti1Image] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`findings` is called once the experiments have run."""
+
+    experiments: list[Experiment]
+    findings: Callable[[], Findings]

@@ -1,0 +1,54 @@
+"""The stored result of one paper, task and protocol."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, Self
+
+from alzflow.errors import InputError
+from alzflow.evaluation.tasks import Task
+from alzflow.files import read_json, write_json
+
+FORMAT = 1
+
+
+@dataclass
+class Fit:
+    """`skipped` says why a task did not run. `predictions` is a table, by column."""
+
+    path: Path
+    classes: list[str]
+    protocol: str
+    blocks: list[str]
+    absent_blocks: list[str]
+    participants: list[str]
+    counts: dict[str, int]
+    left_out: dict[str, str]
+    skipped: str | None
+    notes: list[str] = field(default_factory=list)
+    headline: dict[str, str] = field(default_factory=dict)
+    details: dict[str, Any] = field(default_factory=dict)
+    predictions: dict[str, list] = field(default_factory=dict)
+
+    @property
+    def task(self) -> Task:
+        return Task(tuple(self.classes))
+
+    def image(self, name: str) -> Path:
+        return self.path.with_name(f"{self.path.stem}_{name}.nii.gz")
+
+    def save(self) -> None:
+        content = {part.name: getattr(self, part.name) for part in fields(self)[1:]}
+        write_json(self.path, {"format": FORMAT, **content})
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        content = read_json(path)
+        if content.pop("format") > FORMAT:
+            raise InputError(f"{path} comes from a newer alzflow. Upgrade, or delete the file.")
+        return cls(path, **content)
+
+
+def one_per_task(fits: Iterable[Fit]) -> list[Fit]:
+    """For what the protocols have in common: people, blocks and whether the task ran."""
+    return list({fit.task: fit for fit in fits}.values())

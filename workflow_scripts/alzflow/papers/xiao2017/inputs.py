@@ -1,0 +1,85 @@
+"""A sample's blocks as one matrix, and the learned steps that turn it into features."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.compose import ColumnTransformer
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from alzflow.methods.clusters import ClusterVolumes
+from alzflow.methods.sharing import Remembered, Shared, remembered
+from alzflow.methods.svm_grid import SvmGrid
+from alzflow.papers.plan import Request
+from alzflow.papers.xiao2017 import names
+
+
+class Inputs:
+    """Nothing here is fitted. VBM enters as a row number of the voxel matrix, and covariates."""
+
+    def __init__(self, request: Request, covariates: Sequence[str]) -> None:
+        sample, vbm = request.sample, request.settings["vbm"]
+        self.blocks = sample.blocks
+        self._columns = {name: table.to_numpy(float) for name, table in sample.tables.items()}
+        self._names = {name: list(table.columns) for name, table in sample.tables.items()}
+        if sample.vbm:
+            rows = pd.Index(sample.vbm.participants).get_indexer(sample.participants)
+            known = sample.visits.reindex(columns=["sex", *set(covariates) - {"sex"}])
+            known["sex"] = known["sex"].map({"F": 0.0, "M": 1.0})
+            self._columns["vbm"] = np.column_stack([rows, known[list(covariates)].to_numpy(float)])
+            self._names["vbm"] = [f"cluster {n + 1}" for n in range(vbm["clusters"])]
+            self._clusters = remembered(
+                ClusterVolumes(
+                    Shared(sample.vbm.mask),
+                    Shared(sample.vbm.voxels),
+                    n_covariates=len(covariates),
+                    p=vbm["p_by_task"].get(sample.task.name, vbm["p"]),
+                    fdr=vbm["fdr"],
+                    n_clusters=vbm["clusters"],
+                )
+            )
+
+    @property
+    def feature_sets(self) -> dict[str, list[str]]:
+        """Each block alone, then all together, by name."""
+        alone = {block: [block] for block in self.blocks}
+        return alone | {names.combination(self.blocks): self.blocks}
+
+    @property
+    def feature_names(self) -> list[str]:
+        return [f"{block}: {name}" for block in self.blocks for name in self._names[block]]
+
+    def matrix(self, blocks: Sequence[str]) -> np.ndarray:
+        return np.hstack([self._columns[block] for block in blocks])
+
+    def preparation(self, blocks: Sequence[str]) -> Remembered:
+        """Cluster volumes in place of the VBM columns, then imputation and scaling."""
+        steps: list[Any] = [SimpleImputer(keep_empty_features=True), StandardScaler()]
+        if "vbm" in blocks:
+            widths = [self._columns[block].shape[1] for block in blocks]
+            at = blocks.index("vbm")
+            start, stop = sum(widths[:at]), sum(widths[: at + 1])
+            parts = [
+                ("before", "passthrough", slice(0, start)),
+                ("vbm", self._clusters, slice(start, stop)),
+                ("after", "passthrough", slice(stop, None)),
+            ]
+            steps.insert(0, ColumnTransformer(parts))
+        return remembered(make_pipeline(*steps))
+
+
+def fitted_clusters(preparation: Remembered) -> ClusterVolumes:
+    return preparation.transformer_[0].named_transformers_["vbm"].transformer_
+
+
+def svm_grid(request: Request, multikernel: bool = False) -> SvmGrid:
+    settings = request.settings
+    return SvmGrid(
+        tuple(settings["svm"]["c"]),
+        tuple(settings["svm"]["gamma"]),
+        degree=settings["polynomial_degree"] if multikernel else None,
+        balanced=request.protocol == "nested",
+    )

@@ -1,0 +1,128 @@
+"""The nested protocol: clusters, ranking, subset and tuning all come from the training fold."""
+
+from collections import Counter
+
+import numpy as np
+from sklearn.decomposition import PCA
+from sklearn.pipeline import make_pipeline
+
+from alzflow.evaluation.engine import Model
+from alzflow.evaluation.folds import Fold, make_folds
+from alzflow.methods.clusters import ClusterVolumes
+from alzflow.methods.covariance_rfe import CovarianceRfeSvm
+from alzflow.methods.svm_grid import GridSvm
+from alzflow.methods.tuning import InnerFold
+from alzflow.papers.plan import Experiment, Findings, Plan, Request
+from alzflow.papers.xiao2017 import names
+from alzflow.papers.xiao2017.inputs import Inputs, fitted_clusters, svm_grid
+from alzflow.papers.xiao2017.maps import cluster_findings
+
+
+def plan_nested(request: Request) -> Plan:
+    sample, settings = request.sample, request.settings
+    inputs = Inputs(request, settings["vbm"]["covariates"])
+    sets, everything = inputs.feature_sets, names.combination(inputs.blocks)
+    prepare = {name: inputs.preparation(blocks) for name, blocks in sets.items()}
+    matrix = inputs.matrix(inputs.blocks)
+    grid = svm_grid(request)
+    tuning = {"folds": settings["inner_folds"], "random_state": request.seed}
+    selection = settings["selection"]
+    proposed = CovarianceRfeSvm(prepare[everything], selection["k"], selection["c"], grid, **tuning)
+    record = _Record(request, inputs)
+
+    if request.quick:
+        models = [Model(everything, names.PROPOSED, proposed, matrix, headline=True)]
+    else:
+        reduced = make_pipeline(
+            prepare[everything], PCA(settings["pca_variance"], svd_solver="full")
+        )
+        two_kernels = GridSvm(prepare[everything], svm_grid(request, multikernel=True), **tuning)
+        models = [
+            *(
+                Model(name, names.PLAIN, GridSvm(prepare[name], grid, **tuning), inputs.matrix(of))
+                for name, of in sets.items()
+            ),
+            Model(everything, names.PCA, GridSvm(reduced, grid, **tuning), matrix),
+            Model(everything, names.MULTIKERNEL, two_kernels, matrix),
+            Model(
+                everything,
+                names.PROPOSED,
+                proposed,
+                matrix,
+                headline=True,
+                variants=lambda fitted: {names.with_k(k): fitted.with_k(k) for k in fitted.k},
+                watch=record.watch,
+            ),
+        ]
+    folds = make_folds(
+        sample.participants, sample.labels, request.folds, request.repeats, request.seed
+    )
+    return Plan([Experiment(models, folds)], record.findings)
+
+
+class _Record:
+    """What each outer fold chose. It is only ever drawn, and feeds back into no fit."""
+
+    def __init__(self, request: Request, inputs: Inputs) -> None:
+        self.request = request
+        self.inputs = inputs
+        self.matrix = inputs.matrix(inputs.blocks)
+        self.sizes: list[int] = []
+        self.choices: list[dict] = []
+        self.selected: Counter[str] = Counter()
+        self.events: Counter[str] = Counter()
+        vbm = request.sample.vbm
+        self.in_cluster = np.zeros(vbm.voxels.shape[1] if vbm else 0, np.float32)
+
+    def watch(self, fitted: CovarianceRfeSvm, fold: Fold) -> None:
+        labels = np.searchsorted(fitted.classes_, self.request.sample.labels)
+        ordered = fitted.prepared(self.matrix)[:, fitted.subsets_[fitted.k_].order]
+        train = np.isin(np.arange(len(labels)), fold.train)
+        self.sizes = fitted.sizes_
+        self.choices.append(
+            {
+                "k": fitted.k_,
+                "size": len(fitted.selected_),
+                "inner": fitted.inner_scores_[list(fitted.k).index(fitted.k_)].round(4).tolist(),
+                "outer": np.round(fitted.curve(InnerFold(ordered, train), labels), 4).tolist(),
+            }
+        )
+        self.selected.update(np.array(self.inputs.feature_names)[fitted.selected_].tolist())
+        if self.request.sample.vbm:
+            self._watch_clusters(fitted_clusters(fitted.prepare_))
+
+    def findings(self) -> Findings:
+        sample, total = self.request.sample, len(self.choices)
+        details = {
+            "folds": self.request.folds,
+            "repeats": self.request.repeats,
+            "k": list(self.request.settings["selection"]["k"]),
+            "sizes": self.sizes,
+            "choices": self.choices,
+            "selected": dict(self.selected.most_common()),
+        }
+        if not sample.vbm:
+            return Findings(details)
+        everyone = self.inputs.preparation(["vbm"]).fit(self.inputs.matrix(["vbm"]), sample.labels)
+        clusters = fitted_clusters(everyone)
+        maps = cluster_findings(clusters, sample, self.in_cluster / total)
+        covariates = enumerate(self.request.settings["vbm"]["covariates"])
+        details["covariates"] = [
+            name for at, name in covariates if at not in clusters.dropped_covariates_
+        ]
+        notes = [f"In {n} of {total} folds, {event}." for event, n in self.events.items()]
+        return Findings(details | maps.details, notes + maps.notes, maps.images)
+
+    def _watch_clusters(self, clusters: ClusterVolumes) -> None:
+        self.in_cluster += clusters.labels_ > 0
+        covariates = self.request.settings["vbm"]["covariates"]
+        for at, reason in clusters.dropped_covariates_.items():
+            self.events[f"the covariate {covariates[at]} was dropped, because {reason}"] += 1
+        found = clusters.labels_.max()
+        if found == 0:
+            self.events["there was no cluster, so VBM gave no feature"] += 1
+            return
+        if not clusters.corrected_:
+            self.events["no voxel survived FDR, so the uncorrected threshold was used"] += 1
+        if found < clusters.n_clusters:
+            self.events[f"there were fewer than {clusters.n_clusters} clusters"] += 1

@@ -1,0 +1,107 @@
+"""The paper's tables and figures, in its order and under its numbers."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from alzflow.evaluation.tasks import Task
+from alzflow.papers.exhibits import SOURCE_TITLES, Outputs, Results
+from alzflow.papers.registry import PAPERS
+from alzflow.papers.stored import one_per_task
+from alzflow.papers.xiao2017 import names
+from alzflow.papers.xiao2017.cluster_outputs import cluster_figure, cluster_table
+from alzflow.papers.xiao2017.comparison import PRINTED_METRICS, Comparison
+from alzflow.papers.xiao2017.score_tables import feature_table, method_table, people_table
+from alzflow.papers.xiao2017.selection_outputs import selection_figure, selection_table
+
+OWN_TASKS = PAPERS["xiao2017"].tasks
+PAIR_SLOTS, THREE_WAY_SLOT = (0, 1, 2), 3
+
+PROTOCOL_NOTE = (
+    "Nested is the result: clusters, ranking, subset and tuning come from the training fold "
+    "alone. The published protocol follows our reading of the paper's text, and makes those "
+    "choices on everyone, held-out people included. Printed figures are the authors' own, on "
+    "their 170 ADNI participants."
+)
+
+
+def describe(results: Results) -> Outputs:
+    fits = {(fit.task, fit.protocol): fit for fit in results.fits}
+    slots = _slots([fit.task for fit in one_per_task(results.fits)])
+    comparisons = [
+        Comparison(fits[task, "published"], fits[task, "nested"], results)
+        for task in slots
+        if not fits[task, "nested"].skipped
+    ]
+    outputs = Outputs([people_table(results)], [PROTOCOL_NOTE])
+    if not comparisons:
+        return outputs
+
+    if "vbm" in comparisons[0].nested.blocks:
+        # The paper maps its three pairs only, so all other maps follow the last of those.
+        mapped = [min(slots[each.task], PAIR_SLOTS[-1]) for each in comparisons]
+        for each, (slot, suffix) in zip(comparisons, _suffixed(mapped), strict=True):
+            outputs.exhibits.append(cluster_table(each, f"{2 + slot}{suffix}"))
+            outputs.exhibits.append(cluster_figure(each, f"{3 + slot}{suffix}"))
+    places = _suffixed([slots[each.task] for each in comparisons])
+    for each, (slot, suffix) in zip(comparisons, places, strict=True):
+        outputs.exhibits.append(selection_table(each, f"{5 + slot}{suffix}"))
+        outputs.exhibits.append(selection_figure(each, f"{6 + slot}{suffix}"))
+    outputs.exhibits += [feature_table(comparisons), method_table(comparisons)]
+    outputs.notes += _notes(comparisons)
+    outputs.printed = [
+        {"task": each.task.name, "metric": metric, "value": round(value / 100, 4)}
+        for each in comparisons
+        for metric in PRINTED_METRICS
+        if (value := each.printed_score(each.features, names.PROPOSED, metric)) is not None
+    ]
+    return outputs
+
+
+def _slots(tasks: Sequence[Task]) -> dict[Task, int]:
+    """Each task's place among the paper's four, in that order. Its own tasks keep theirs."""
+    slots = {task: slot for slot, task in enumerate(OWN_TASKS) if task in tasks}
+    free = [slot for slot in PAIR_SLOTS if slot not in slots.values()]
+    for task in tasks:
+        if task not in slots and len(task.classes) > 2:
+            slots[task] = THREE_WAY_SLOT
+        elif task not in slots:
+            slots[task] = free.pop(0) if free else PAIR_SLOTS[-1]
+    return dict(sorted(slots.items(), key=lambda entry: entry[1]))
+
+
+def _suffixed(slots: Sequence[int]) -> list[tuple[int, str]]:
+    """Tasks that share a slot are numbered like 7, 7.2, 7.3."""
+    seen: Counter[int] = Counter()
+    places = []
+    for slot in slots:
+        seen[slot] += 1
+        places.append((slot, f".{seen[slot]}" if seen[slot] > 1 else ""))
+    return places
+
+
+def _notes(comparisons: Sequence[Comparison]) -> list[str]:
+    first = comparisons[0].nested
+    notes = []
+    if others := [each.task.name for each in comparisons if each.task not in OWN_TASKS]:
+        notes.append(
+            f"The paper has no task {', '.join(others)}, so no printed figure stands beside it. "
+            "A table or figure takes the number of the paper's first free one of its kind, and "
+            "numbers that no task needs are left out."
+        )
+    if first.absent_blocks:
+        notes.append(f"The cohort lacks these blocks: {', '.join(first.absent_blocks)}.")
+    if comparisons[0].features != names.OWN_FEATURES:
+        notes.append(
+            f"The features are {comparisons[0].features} and the paper's are "
+            f"{names.OWN_FEATURES}. Printed figures stand only beside the same features."
+        )
+    if "vbm" not in first.blocks:
+        notes.append("Without VBM there are no clusters, and no Tables 2 to 4 or Figures 3 to 5.")
+    for each in comparisons:
+        for reason, count in Counter(each.nested.left_out.values()).items():
+            notes.append(f"{each.task.name}: {count} left out for having {reason}.")
+        for fit, source in ((each.published, "published"), (each.nested, "nested")):
+            if fit.notes:
+                title = SOURCE_TITLES[source].lower()
+                notes.append(f"{each.task.name}, {title}: {' '.join(fit.notes)}")
+    return notes

@@ -1,0 +1,63 @@
+"""Any paper's tables and figures, from result files alone."""
+
+import shutil
+from collections.abc import Mapping, Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from alzflow.files import write_json
+from alzflow.papers.exhibits import Outputs, Results, Table
+from alzflow.papers.registry import PAPERS
+from alzflow.papers.sample import read_baseline
+from alzflow.papers.stored import Fit, one_per_task
+from alzflow.report.plots import write_figure
+from alzflow.report.tables import write_table
+from alzflow.tsv import read_tsv
+
+
+def draw(
+    paper: str,
+    fits: Sequence[Path],
+    folder: Path,
+    printed: Mapping[str, Any],
+    visits: Path,
+    cognitive: Path | None,
+    resources: Path,
+) -> None:
+    """Replace `tables/` and `figures/`, and list what they hold in outputs.json."""
+    people = read_baseline(visits)
+    if cognitive:
+        people = people.join(read_baseline(cognitive), rsuffix="_cognitive")
+    metrics = read_tsv(folder / "metrics.tsv", text=["task", "features"])
+    results = Results([Fit.load(path) for path in fits], metrics, printed, people, resources)
+    outputs: Outputs = import_module(f"alzflow.papers.{paper}.outputs").describe(results)
+
+    for stale in (folder / "tables", folder / "figures"):
+        if stale.exists():
+            shutil.rmtree(stale)
+        stale.mkdir()
+    listing = []
+    for exhibit in outputs.exhibits:
+        kind = "table" if isinstance(exhibit, Table) else "figure"
+        name = kind + exhibit.number.replace(".", "_")
+        if isinstance(exhibit, Table):
+            write_table(exhibit, folder / "tables", name)
+        else:
+            write_figure(exhibit, folder / "figures", name)
+        label = f"{kind.title()} {exhibit.number}"
+        listing.append({"kind": kind, "name": name, "label": label, "caption": exhibit.caption})
+    skipped = [fit for fit in one_per_task(results.fits) if fit.skipped]
+    write_json(
+        folder / "outputs.json",
+        {
+            "format": 1,
+            "paper": paper,
+            "title": PAPERS[paper].title,
+            "citation": PAPERS[paper].citation,
+            "notes": outputs.notes,
+            "skipped": [{"task": fit.task.name, "reason": fit.skipped} for fit in skipped],
+            "printed": outputs.printed,
+            "outputs": listing,
+        },
+    )
