@@ -1,5 +1,6 @@
 """Result tables: UTF-8 TSV with `n/a` for a missing value, safe to open in a spreadsheet."""
 
+import csv
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -37,12 +38,18 @@ def read_tsv(path: Path, text: Iterable[str] = ()) -> pd.DataFrame:
         dtype={_marked(name): "str" for name in (*TEXT_COLUMNS, *text)},
         keep_default_na=False,
         na_values=[MISSING],
-        float_precision="round_trip",
         low_memory=False,
     )
     for name in frame.select_dtypes(include="str"):
         frame[name] = frame[name].str.removeprefix("'")
     return frame.rename(columns=lambda name: name.removeprefix("'"))
+
+
+def read_tsv_text(path: Path) -> list[list[str]]:
+    """The header and the rows as they were formatted, for showing."""
+    with path.open(encoding="utf-8", newline="") as file:
+        rows = csv.reader(file, delimiter="\t")
+        return [[cell.removeprefix("'") for cell in row] for row in rows]
 
 
 def _marked(cell: object) -> object:

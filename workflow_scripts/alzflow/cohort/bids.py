@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from datetime import date
 from pathlib import Path
 
-from alzflow.cohort.columns import expected_names, find_columns
+from alzflow.cohort.cells import StoredNumber, number
+from alzflow.cohort.columns import expected_names, find_columns, read_month
 from alzflow.cohort.index import Exclusion
 from alzflow.cohort.listing import Listing
 from alzflow.cohort.problems import Problems, quoted
@@ -38,6 +39,7 @@ def read_bids(
 
     names = dict.fromkeys(people.columns)
     month_column = people.find(mapping.get("month") or "month") or mapping.get("month") or "month"
+    age_column = people.find(mapping.get("age") or "age")
     rows, images, exclusions, listed = [], [], [], set()
     for person in people.rows:
         label = person.cells.get(identifier, "").removeprefix("sub-")
@@ -58,6 +60,8 @@ def read_bids(
                 exclusions.append(Exclusion(label, None, "source", "visit", reason, cause, None))
                 continue
             cells = row.cells | {identifier: label, month_column: months[session]}
+            if age_column and row.value(age_column) == person.value(age_column):
+                cells[age_column] = _age_at(months[session], row.value(age_column) or "")
             rows.append(Row(row.place, cells))
             anat = Path(f"sub-{label}", session, "anat")
             images.append([folder / anat / name for name in _ranked_t1(root / anat)])
@@ -126,6 +130,11 @@ def _months(sessions: dict[str, Row], column: str, problems: Problems) -> dict[s
         month = round((days[session] - min(days.values())).days / _DAYS_PER_MONTH)
         first_in_month.setdefault(month, session)
     return {session: str(month) for month, session in first_in_month.items()}
+
+
+def _age_at(month: str, age_at_baseline: str) -> str:
+    months, age = read_month(month), number(age_at_baseline, ".")
+    return StoredNumber(round(age + months / 12, 2)) if months and age else age_at_baseline
 
 
 def _ranked_t1(anat: Path) -> list[str]:

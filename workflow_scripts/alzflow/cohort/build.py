@@ -27,11 +27,7 @@ Settings = Mapping[str, Any]
 def build_index(settings: Settings, study: Path) -> Index:
     """Read the cohort, or raise one `InputError` that lists all of its problems."""
     problems = Problems(study / _source(settings))
-    listing = _read_listing(settings, study, problems)
-    if not all(name in listing.columns for name in REQUIRED):
-        problems.raise_if_any()
-    wanted = _wanted(settings, study, listing, problems)
-    entries, left_out = select(identify(listing, problems), wanted)
+    listing, entries, left_out = _read_entries(settings, study, problems)
     visits = _visits(listing, entries, problems)
     scans, without_scan = _scans(entries, study, problems)
 
@@ -44,7 +40,7 @@ def build_index(settings: Settings, study: Path) -> Index:
         if scans and (name in ("texture", "vbm") or name.startswith("gm_")):
             problems.add(f"the block {name} is also made from the scans", "Rename the block.")
 
-    exclusions = [*listing.exclusions, *left_out, *without_scan]
+    exclusions = left_out + without_scan
     causes = Counter(exclusion.cause for exclusion in exclusions)
     tally = "; ".join(f"{cause}: {count}" for cause, count in causes.items())
     problems.raise_if_any()
@@ -66,8 +62,8 @@ def input_files(settings: Settings, study: Path) -> list[Path]:
     if settings.get("bids"):
         files += sorted(source.glob("sub-*/")) + sorted(source.glob("sub-*/ses-*/"))
     with suppress(InputError):
-        listing = _read_listing(settings, study, Problems(source))
-        files += [study / path for candidates in listing.t1 for path in candidates]
+        _, entries, _ = _read_entries(settings, study, Problems(source))
+        files += [study / path for entry in entries for path in entry.t1]
     return list(filter(_exists, files))
 
 
@@ -80,9 +76,16 @@ def _source(settings: Settings) -> Path:
     return Path(settings.get("bids") or settings["sheet"])
 
 
-def _read_listing(settings: Settings, study: Path, problems: Problems) -> Listing:
+def _read_entries(
+    settings: Settings, study: Path, problems: Problems
+) -> tuple[Listing, list[Entry], list[Exclusion]]:
     read = bids.read_bids if settings.get("bids") else read_sheet
-    return read(study, _source(settings), settings.get("columns") or {}, problems)
+    listing = read(study, _source(settings), settings.get("columns") or {}, problems)
+    if not all(name in listing.columns for name in REQUIRED):
+        problems.raise_if_any()
+    wanted = _wanted(settings, study, listing, problems)
+    entries, left_out = select(identify(listing, problems), wanted)
+    return listing, entries, listing.exclusions + left_out
 
 
 def _wanted(

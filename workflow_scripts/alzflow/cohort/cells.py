@@ -19,7 +19,7 @@ _TO_PLAIN = {".": str.maketrans("", "", ",' "), ",": str.maketrans(",", ".", ".'
 
 
 class StoredNumber(str):
-    """A workbook's numeric cell. Its decimal mark is a point, whatever the text cells use."""
+    """A number that nobody typed, such as a workbook's. Its decimal mark is a point."""
 
 
 def tidy(text: str) -> str:
@@ -27,6 +27,12 @@ def tidy(text: str) -> str:
     if not text.isascii():
         text = unicodedata.normalize("NFC", text.translate(_INVISIBLE))
     return " ".join(text.split()) if not text.isprintable() else text.strip()
+
+
+def spelling_key(text: str) -> str:
+    """Equal for texts that differ only as people type them: AD, Ad and AD. are one."""
+    folded = unicodedata.normalize("NFKC", text).casefold().rstrip(".")
+    return " ".join(folded.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").split())
 
 
 def is_missing(text: str) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
+from alzflow.cohort.cells import spelling_key
 from alzflow.cohort.columns import LAST_MONTH, read_month
 from alzflow.cohort.index import Exclusion
 from alzflow.cohort.labels import LONGEST_IDENTIFIER, bids_label
@@ -80,7 +81,7 @@ def _check_distinct(entries: list[Entry], problems: Problems) -> None:
         # Probably one person, who would then be on both sides of a split; and if not, two
         # people who share one folder on a disk that ignores case.
         namesakes = (
-            names.setdefault(name.casefold(), entry)
+            names.setdefault(spelling_key(name), entry)
             for name in (entry.participant, bids_label(entry.participant))
         )
         if other := next((e for e in namesakes if e.participant != entry.participant), None):

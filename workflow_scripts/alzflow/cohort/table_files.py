@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from charset_normalizer import from_bytes
+from bs4 import UnicodeDammit
 
 from alzflow.cohort.cells import StoredNumber, tidy
 from alzflow.errors import InputError
@@ -48,10 +48,10 @@ def read_grids(path: Path) -> list[Grid]:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
     if path.suffix.lower() in (".xlsx", ".xlsm"):
         return _worksheets(path, content)
-    text = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    if text is None or "\0" in str(text):
+    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    if text is None or "\0" in text:
         raise InputError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252. {_RESAVE}")
-    return [Grid(partial(_text_lines, path, str(text), mark), delimiter=mark) for mark in ",\t;|"]
+    return [Grid(partial(_text_lines, path, text, mark), delimiter=mark) for mark in ",\t;|"]
 
 
 def check_cell_count(path: Path, cells: int) -> None:

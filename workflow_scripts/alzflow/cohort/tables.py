@@ -12,7 +12,7 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
-from alzflow.cohort.cells import is_missing, is_number, number
+from alzflow.cohort.cells import is_missing, is_number, number, spelling_key
 from alzflow.cohort.problems import Problems, quoted
 from alzflow.cohort.table_files import BrokenQuoteError, Grid, check_cell_count, read_grids
 from alzflow.errors import InputError
@@ -43,7 +43,13 @@ class Table:
         """The column of that name, whatever its letter case and word separators."""
         if name in self.columns:
             return name
-        return next((column for column in self.columns if name_key(column) == name_key(name)), None)
+        alike = [column for column in self.columns if name_key(column) == name_key(name)]
+        if len(alike) > 1:
+            raise InputError(
+                f"{quoted(name)} may mean the column {' or '.join(map(quoted, alike))}. "
+                "Spell one of them exactly in the settings, or rename the other."
+            )
+        return alike[0] if alike else None
 
     def numbers(self, column: str, rows: Sequence[Row], problems: Problems) -> list[float | None]:
         """The column's value in each of `rows`; None where it is missing or a problem."""
@@ -104,12 +110,12 @@ def name_key(name: str) -> str:
 
 
 def usual_spellings(texts: Iterable[str]) -> dict[str, str]:
-    """Map each text to the commonest of the spellings that differ from it only in case."""
+    """Map each text to the commonest of its spellings."""
     counts = Counter(texts)
     usual: dict[str, str] = {}
     for text in sorted(counts, key=lambda text: (-counts[text], text)):
-        usual.setdefault(text.casefold(), text)
-    return {text: usual[text.casefold()] for text in counts}
+        usual.setdefault(spelling_key(text), text)
+    return {text: usual[spelling_key(text)] for text in counts}
 
 
 def read_table(path: Path, expected: Collection[str], problems: Problems) -> Table:

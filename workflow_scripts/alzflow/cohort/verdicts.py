@@ -78,8 +78,7 @@ def check_overrides(index: Index, qc: Overrides) -> None:
                 problems.add(
                     f"{action}: {quoted(str(name))} is not in the cohort"
                     + suggestion(str(name), known),
-                    "Name a participant, or one scan as the QC page does (sub-01_ses-M000). "
-                    'Put a name of digits in quotation marks: "007".',
+                    "Name a participant, or one scan as the QC page does (sub-01_ses-M000).",
                 )
     for name in sorted(set(qc.get("accept", ())) & set(qc.get("reject", ())), key=str):
         problems.add(f"{quoted(str(name))} is both accepted and rejected", "Keep one of the two.")

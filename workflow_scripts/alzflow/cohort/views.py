@@ -16,26 +16,34 @@ from alzflow.tsv import write_tsv
 _EXAMPLES = 5
 
 
-def write_views(index: Index, verdicts: Sequence[Verdict], folder: Path) -> None:
-    """Write the tables, unless too many scans failed."""
+def write_accepted(index: Index, verdicts: Sequence[Verdict], folder: Path) -> None:
+    """Write what the analyses read, which holds no source path. Stop if too many scans failed."""
     _stop_if_too_many_failed(verdicts, folder.parent / "qc" / "index.html")
+    accepted = [verdict for verdict in verdicts if verdict.accepted]
+    scans = pd.DataFrame(
+        [(v.scan.participant, v.scan.month, str(v.scan.prefix(Path()))) for v in accepted],
+        columns=["participant", "month", "prefix"],
+    )
+    write_tsv(scans, folder / "accepted.tsv")
+    write_tsv(_visits(index, accepted), folder / "visits.tsv")
+
+
+def write_views(index: Index, verdicts: Sequence[Verdict], folder: Path) -> None:
+    """Write the tables that tell people which scans were used, and what was left out."""
     exclusions = pd.DataFrame(
         map(vars, all_exclusions(index, verdicts)), columns=[f.name for f in fields(Exclusion)]
     )
-    accepted = [verdict for verdict in verdicts if verdict.accepted]
     scans = pd.DataFrame(
         [
             (v.scan.participant, v.scan.month, v.scan.modality, v.path, v.scan.stem, v.outcome)
-            for v in accepted
+            for v in verdicts
+            if v.accepted
         ],
         columns=["participant", "month", "modality", "path", "scan", "qc"],
     )
-    prefixes = [str(verdict.scan.prefix(Path())) for verdict in accepted]
     write_tsv(exclusions.astype({"month": "Int64"}), folder / "exclusions.tsv")
     write_tsv(cohort_flow(index, verdicts), folder / "flow.tsv")
     write_tsv(scans, folder / "scans.tsv")
-    write_tsv(scans[["participant", "month"]].assign(prefix=prefixes), folder / "accepted.tsv")
-    write_tsv(_visits(index, accepted), folder / "visits.tsv")
 
 
 def _stop_if_too_many_failed(verdicts: Sequence[Verdict], qc_page: Path) -> None:
