@@ -14,6 +14,7 @@ def _number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
     return re.compile(rf"[+-]?(?:{digits})(?:[eE][+-]?[0-9]+)?")
 
 
+_PLAIN = re.compile(r"-?[0-9]{1,20}(?:\.[0-9]+)?")  # nearly every number, and quick to read
 _NUMBER = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
 _TO_PLAIN = {".": str.maketrans("", "", ",' "), ",": str.maketrans(",", ".", ".' ")}
 
@@ -41,7 +42,7 @@ def is_missing(text: str) -> bool:
 
 def number(text: str, decimal: str) -> float | None:
     """The value of `text` if `decimal` is its decimal mark, or None if it is no number then."""
-    if isinstance(text, StoredNumber):
+    if isinstance(text, StoredNumber) or (decimal == "." and _PLAIN.fullmatch(text)):
         return float(text)
     text = text.replace("\N{MINUS SIGN}", "-")
     if not _NUMBER[decimal].fullmatch(text):

@@ -53,33 +53,45 @@ class Table:
 
     def numbers(self, column: str, rows: Sequence[Row], problems: Problems) -> list[float | None]:
         """The column's value in each of `rows`; None where it is missing or a problem."""
-        marks = self._decimal_marks(column)
-        values: list[float | None] = []
-        for row in rows:
-            text = row.value(column)
-            readings = {mark: number(text, mark) for mark in ".,"} if text else {}
-            possible = set(readings.values()) - {None}
-            if text and len(possible) == 2:
-                mark = self._settle_decimal_mark(text, marks)
-                possible = {readings[mark]} if mark else possible
-            if text and not possible:
-                problems.add(
-                    f"{row.place}: {column} is {quoted(text)}, not a number",
-                    "Write a plain number, or leave the cell empty if the value is missing.",
-                )
-            elif len(possible) == 2:
-                problems.add(
-                    f"{row.place}: {column} is {text}, which may mean "
-                    f"{readings['.']:g} or {readings[',']:g}",
-                    "Save the table as .xlsx, or with commas between cells, decimal points "
-                    "and no thousands separators.",
-                )
-            values.append(possible.pop() if len(possible) == 1 else None)
-        return values
+        marks = self._decimal_marks(column) if self._may_have_decimal_commas else None
+        return [
+            self._number(text, marks, row, column, problems)
+            if (text := row.value(column))
+            else None
+            for row in rows
+        ]
 
-    def _settle_decimal_mark(self, text: str, column_marks: set[str]) -> str | None:
+    def _number(
+        self, text: str, marks: set[str] | None, row: Row, column: str, problems: Problems
+    ) -> float | None:
+        value = number(text, ".")
+        with_comma = None if marks is None else number(text, ",")
+        if value is None and with_comma is None:
+            problems.add(
+                f"{row.place}: {column} is {quoted(text)}, not a number",
+                "Write a plain number, or leave the cell empty if the value is missing.",
+            )
+            return None
+        if with_comma is None or with_comma == value:
+            return value
+        if value is None:
+            return with_comma
+        if mark := self._settle_decimal_mark(text, marks or self._table_marks):
+            return number(text, mark)
+        problems.add(
+            f"{row.place}: {column} is {text}, which may mean {value:g} or {with_comma:g}",
+            "Save the table as .xlsx, or with commas between cells, decimal points "
+            "and no thousands separators.",
+        )
+        return None
+
+    @cached_property
+    def _may_have_decimal_commas(self) -> bool:
+        lines = ("\t".join(row.cells.values()) for row in self.rows)
+        return self.has_semicolons or any(re.search(",[0-9]", line) for line in lines)
+
+    def _settle_decimal_mark(self, text: str, marks: set[str]) -> str | None:
         """For 1.234 or 1,234: the mark that the column's other cells use, else the table's."""
-        marks = column_marks or self._table_marks
         if len(marks) == 1:
             return next(iter(marks))
         return "." if not marks and "." in text and not self.has_semicolons else None
