@@ -1,0 +1,60 @@
+"""report.html: one offline page, drawn only from result files that name no participant."""
+
+import base64
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from alzflow.files import read_json
+from alzflow.report.templating import flow_table, write_page
+from alzflow.tsv import read_tsv, read_tsv_text
+
+_HEADLINE_METRICS = {"accuracy": "Accuracy", "balanced_accuracy": "Balanced accuracy", "auc": "AUC"}
+
+
+def write_report(results: Path, papers: Sequence[str]) -> None:
+    write_page(
+        results / "report.html",
+        "report.html",
+        flow=flow_table(read_tsv(results / "cohort" / "flow.tsv")),
+        papers=[_paper(results / name) for name in papers],
+    )
+
+
+def _paper(folder: Path) -> dict[str, Any]:
+    paper = read_json(folder / "outputs.json")
+    return paper | {
+        "name": folder.name,
+        "headline": _headline(folder, paper.get("printed", [])),
+        "outputs": [output | _content(folder, output) for output in paper["outputs"]],
+    }
+
+
+def _headline(folder: Path, printed: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """For each task, the main metrics as printed and under each protocol."""
+    metrics = read_tsv(folder / "metrics.tsv", text=["task"])
+    headline = metrics[metrics["headline"].eq(True) & metrics["value"].notna()]
+    in_paper = {(figure["task"], figure["metric"]): figure["value"] for figure in printed}
+    tasks = []
+    for task, rows in headline.groupby("task", sort=False):
+        known = rows.astype(object).where(rows.notna(), None).to_dict("records")
+        scores = {(row["protocol"], row["metric"]): row for row in known}
+        lines = [
+            {
+                "metric": title,
+                "printed": in_paper.get((task, metric)),
+                "published": scores.get(("published", metric)),
+                "nested": scores.get(("nested", metric)),
+            }
+            for metric, title in _HEADLINE_METRICS.items()
+        ]
+        tasks.append({"task": task, "n": int(rows["n"].max()), "lines": lines})
+    return tasks
+
+
+def _content(folder: Path, output: dict[str, str]) -> dict[str, Any]:
+    if output["kind"] == "figure":
+        picture = (folder / "figures" / f"{output['name']}.png").read_bytes()
+        return {"png": base64.b64encode(picture).decode()}
+    header, *rows = read_tsv_text(folder / "tables" / f"{output['name']}.tsv")
+    return {"header": header, "rows": rows}
