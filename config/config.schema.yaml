@@ -7,22 +7,22 @@ properties:
     type: object
     additionalProperties: false
     properties:
-      sheet: &optional_path {type: [string, "null"], minLength: 1}
-      bids: *optional_path
+      sheet: &optional_text {type: [string, "null"], minLength: 1}
+      bids: *optional_text
       columns:
         type: object
         additionalProperties: false
         properties:
           participant: &text {type: string, minLength: 1}
           diagnosis: *text
-          month: *text
-          age: *text
-          sex: *text
-          education: *text
-          handedness: *text
-          icv: *text
-          site: *text
-          t1: *text
+          month: *optional_text
+          age: *optional_text
+          sex: *optional_text
+          education: *optional_text
+          handedness: *optional_text
+          icv: *optional_text
+          site: *optional_text
+          t1: *optional_text
       blocks:
         type: object
         propertyNames:
@@ -30,7 +30,7 @@ properties:
             A name has up to 40 lower-case letters, digits and _, starts with a letter, and is not vbm.
           pattern: ^(?!vbm$)[a-z][a-z0-9_]{0,39}$
         additionalProperties: {type: array, minItems: 1, items: *text}
-      participants: *optional_path
+      participants: *optional_text
 
   qc:
     type: object
@@ -59,7 +59,7 @@ properties:
       additionalProperties: false
       required: [image, labels, template]
       properties: {image: *text, labels: *text, template: *text}
-  atlas_dir: *optional_path
+  atlas_dir: *optional_text
 
   texture:
     type: object
@@ -69,12 +69,8 @@ properties:
         type: object
         additionalProperties: false
         properties:
-          axial: &planes
-            type: array
-            maxItems: 50
-            uniqueItems: true
-            items: {type: number, minimum: -100, maximum: 70}
-          coronal: *planes
+          axial: {type: array, maxItems: 50, items: {type: number, minimum: -50, maximum: 70}}
+          coronal: {type: array, maxItems: 50, items: {type: number, minimum: -100, maximum: 65}}
       grey_levels: {type: integer, minimum: 2, maximum: 256}
       distances:
         type: array
@@ -86,7 +82,7 @@ properties:
         type: object
         additionalProperties: false
         properties:
-          window: {enum: [3, 5, 7, 9, 11, 13, 15]}
+          window: {type: integer, minimum: 3, maximum: 31}
           sigma: {type: number, exclusiveMinimum: 0, maximum: 20}
           frequencies:
             type: array
@@ -105,7 +101,7 @@ properties:
     type: object
     additionalProperties: false
     properties:
-      folds: {type: integer, minimum: 2, maximum: 100}
-      repeats: {type: integer, minimum: 1, maximum: 100}
+      folds: {type: [integer, "null"], minimum: 2, maximum: 100}
+      repeats: {type: [integer, "null"], minimum: 1, maximum: 100}
 
   seed: {type: integer, minimum: 0, maximum: 2147483647}

@@ -23,7 +23,7 @@ atlas_dir: null
 
 texture:
   planes:
-    axial: [-18, 16]
+    axial: [-18, 20]
     coronal: [-30, -22, -14]
   grey_levels: 32
   distances: [1, 2, 3, 4, 5]
@@ -35,7 +35,7 @@ texture:
 tasks: null
 
 evaluation:
-  folds: 5
-  repeats: 5
+  folds: null
+  repeats: null
 
 seed: 0

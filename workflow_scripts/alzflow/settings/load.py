@@ -1,6 +1,8 @@
 """A study's settings: the defaults, then the user's files, then single overrides."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -18,23 +20,38 @@ Settings = dict[str, Any]
 
 def load_settings(files: Sequence[Path], overrides: Mapping[str, Any] | None = None) -> Settings:
     """Raises one InputError that lists every problem, one a line."""
-    settings, schema = _shipped(""), _shipped(".schema")
-    for paper in PAPERS:
-        settings[paper] = _shipped("", paper)
-        schema["properties"][paper] = _shipped(".schema", paper)
-    for layer in [*map(read_settings_file, files), overrides or {}]:
-        settings = _merged(settings, layer)
-    settings = as_declared(settings, schema)
-    problems = list(schema_problems(settings, schema)) or list(_conflicts(settings))
+    settings, problems = examine_settings(files, overrides or {})
     if problems:
-        source = ", ".join(map(str, files)) or "--config"
-        raise InputError("\n".join(f"{source}: {problem}" for problem in problems))
+        raise InputError("\n".join(line for lines in problems.values() for line in lines))
     return settings
 
 
-def _shipped(kind: str, paper: str | None = None) -> Settings:
-    name = f"papers/{paper}{kind}.yaml" if paper else f"config{kind}.yaml"
-    return yaml.safe_load((workflow_root() / "config" / name).read_bytes())
+def examine_settings(
+    files: Sequence[Path], overrides: Mapping[str, Any]
+) -> tuple[Settings, dict[str, list[str]]]:
+    """The settings, and their problems by top-level key. A key with problems has its default."""
+    defaults, schema = shipped("config"), shipped("config.schema")
+    for paper in PAPERS:
+        defaults[paper] = shipped(f"papers/{paper}")
+        schema["properties"][paper] = shipped(f"papers/{paper}.schema")
+    layers = [*map(read_settings_file, files), overrides]
+    given = as_declared(reduce(_merged, layers, defaults), schema)
+    source = ", ".join([*map(str, files), *(["--config"] if overrides else [])])
+    problems: dict[str, list[str]] = defaultdict(list)
+
+    def sound() -> Settings:
+        return {key: defaults[key] if key in problems else given[key] for key in defaults}
+
+    for key, problem in schema_problems(given, schema):
+        problems[key].append(f"{source}: {problem}")
+    for key, problem in _conflicts(sound()):
+        problems[key].append(f"{source}: {problem}")
+    return sound(), dict(problems)
+
+
+def shipped(name: str) -> dict[str, Any]:
+    """A YAML file of the workflow's own config/ folder."""
+    return yaml.safe_load((workflow_root() / "config" / f"{name}.yaml").read_bytes())
 
 
 def _merged(base: Mapping[str, Any], layer: Mapping[str, Any]) -> Settings:
@@ -48,14 +65,14 @@ def _merged(base: Mapping[str, Any], layer: Mapping[str, Any]) -> Settings:
     return merged
 
 
-def _conflicts(settings: Settings) -> Iterator[str]:
+def _conflicts(settings: Settings) -> Iterator[tuple[str, str]]:
     cohort, custom = settings["cohort"], settings["custom_atlases"]
     if cohort["sheet"] and cohort["bids"]:
-        yield "`cohort` has both `sheet` and `bids`. Keep one."
+        yield "cohort", "`cohort` has both `sheet` and `bids`. Keep one."
     for name in custom:
         if name in BUILT_IN:
-            yield f"`custom_atlases: {name}` has the name of a built-in atlas. Rename it."
+            yield "custom_atlases", f"`custom_atlases: {name}` is a built-in name. Choose another."
     known = [*BUILT_IN, *custom]
     for name in settings["atlases"]:
         if name not in known:
-            yield f"`atlases`: {name!r} is unknown. {nearest(name, known)}"
+            yield "atlases", f"`atlases`: {name!r} is unknown. {nearest(name, known)}"

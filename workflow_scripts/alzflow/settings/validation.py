@@ -31,13 +31,15 @@ def as_declared(value: Any, schema: dict[str, Any]) -> Any:
     return value
 
 
-def schema_problems(settings: dict[str, Any], schema: dict[str, Any]) -> Iterator[str]:
+def schema_problems(settings: dict[str, Any], schema: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    """Each problem, after the top-level key that it lies under."""
     for error in Draft202012Validator(schema).iter_errors(settings):
         where = [key for key in error.absolute_path if isinstance(key, str)]
         if error.validator == "additionalProperties":
-            yield from _unknown_keys(error, where, schema)
+            for problem in _unknown_keys(error, where, schema):
+                yield where[0] if where else "", problem
         else:
-            yield f"`{': '.join(where)}`: {_fault(error)}"
+            yield where[0], f"`{': '.join(where)}`: {_fault(error)}"
 
 
 def nearest(word: str, known: Iterable[str]) -> str:
@@ -54,9 +56,10 @@ def _unknown_keys(error: ValidationError, where: list[str], root: dict[str, Any]
         if key in known:
             continue
         places = [place for place in _places(root) if place[-1] == key]
-        misplaced = places and not get_close_matches(key, known, cutoff=0.8)
+        nearest_place = min(places, key=len, default=())
+        misplaced = nearest_place and not get_close_matches(key, known, cutoff=0.8)
         advice = (
-            f"Did you mean `{': '.join(min(places, key=len))}`? Check its indentation."
+            f"Did you mean `{': '.join(nearest_place)}`? Check its indentation."
             if misplaced
             else nearest(key, known)
         )

@@ -1,0 +1,22 @@
+# An alzflow study. Relative paths start from this folder.
+# Every setting is explained in config/README.md of alzflow.
+
+cohort:
+  sheet: people.csv
+  # If your headings differ from participant, diagnosis, month, age, sex, t1:
+  # columns: {participant: Subject, diagnosis: Group}
+  # Columns to use as features, by name or glob:
+  # blocks:
+  #   csf: [tau, "abeta*"]
+
+# Positive class first. The default is the paper's own tasks, or else every pair.
+# tasks: [[AD, CN]]
+
+# After a look at results/qc/index.html, overrule its verdicts by participant or scan:
+# qc:
+#   accept: [sub-01_ses-M000]
+#   reject: [sub-02_ses-M000]
+
+# atlases: [aal]
+# evaluation: {folds: 5, repeats: 5}
+# seed: 0

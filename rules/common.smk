@@ -1,0 +1,27 @@
+import sys
+from pathlib import Path
+
+# A checkout runs its own code, whatever is installed. In a wheel this folder does not exist.
+sys.path.insert(0, str(Path(workflow.basedir, "workflow_scripts")))
+
+from alzflow.papers.registry import PAPERS
+from alzflow.workflow import paths
+from alzflow.workflow.invocation import Untracked
+from alzflow.workflow.sources import custom_atlas
+from alzflow.workflow.study import Study
+
+study = Study(workflow, lambda: checkpoints.index.get())
+settings = study.settings
+step = study.step
+
+# Every rule runs this. The arguments arrive on standard input, which has no length limit.
+LAUNCH = "{params.launch} {log:q} <<< {params.arguments:q}"
+
+
+wildcard_constraints:
+    atlas="[a-z0-9]+",
+    label="[A-Za-z0-9]+",
+    paper="|".join(PAPERS),
+    protocol="[a-z]+",
+    session="M[0-9]+",
+    task="[A-Za-z0-9-]+",

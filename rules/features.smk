@@ -1,0 +1,137 @@
+rule regional:
+    input:
+        ancient(paths.INDEX),
+        paths.SCAN.status,
+        paths.ATLAS_IMAGE,
+        paths.ATLAS_TABLE,
+    output:
+        paths.SCAN.block("gm_{atlas}"),
+    log:
+        "logs/regional/sub-{label}_ses-{session}_{atlas}.log",
+    conda:
+        "../envs/imaging.yaml"
+    resources:
+        mem_mb=1500,
+        runtime=10,
+    params:
+        **step(
+            "regional",
+            atlas=lambda wildcards: wildcards.atlas,
+            prefix=paths.SCAN.prefix,
+            atlases=paths.ATLASES,
+            depends=rules.t1.params.recipe,
+        ),
+    shell:
+        LAUNCH
+
+
+rule texture:
+    input:
+        ancient(paths.INDEX),
+        paths.SCAN.status,
+    output:
+        paths.SCAN.block("texture"),
+    log:
+        "logs/texture/sub-{label}_ses-{session}.log",
+    conda:
+        "../envs/imaging.yaml"
+    resources:
+        mem_mb=1000,
+        runtime=10,
+    params:
+        **step(
+            "texture",
+            prefix=paths.SCAN.prefix,
+            texture=settings["texture"],
+            depends=rules.t1.params.recipe,
+        ),
+    shell:
+        LAUNCH
+
+
+rule scan_block:
+    input:
+        ancient(paths.INDEX),
+        paths.ACCEPTED,
+        study.scan_blocks,
+    output:
+        paths.BLOCK,
+    log:
+        "logs/block/{block}.log",
+    wildcard_constraints:
+        block="texture|gm_[a-z0-9]+",
+    conda:
+        "../envs/tables.yaml"
+    resources:
+        mem_mb=1000,
+        runtime=10,
+    params:
+        **step(
+            "scan_block",
+            results=paths.RESULTS,
+            block=lambda wildcards: wildcards.block,
+            path=paths.BLOCK,
+        ),
+    shell:
+        LAUNCH
+
+
+rule sheet_block:
+    input:
+        ancient(paths.INDEX),
+    output:
+        paths.BLOCK,
+    log:
+        "logs/block/{block}.log",
+    wildcard_constraints:
+        block="|".join(settings["cohort"]["blocks"]) or "(?!)",
+    conda:
+        "../envs/tables.yaml"
+    resources:
+        mem_mb=1000,
+        runtime=10,
+    params:
+        **step(
+            "sheet_block",
+            index=paths.INDEX,
+            block=lambda wildcards: wildcards.block,
+            output=paths.BLOCK,
+            depends=lambda wildcards: [
+                study.people(wildcards),
+                study.plan.index.blocks[wildcards.block],
+            ],
+        ),
+    shell:
+        LAUNCH
+
+
+# A cohort without scans may bring its own `texture` or `gm_*` block in the sheet.
+ruleorder: sheet_block > scan_block
+
+
+rule vbm:
+    input:
+        ancient(paths.INDEX),
+        paths.ACCEPTED,
+        study.statuses,
+    output:
+        paths.VBM,
+    log:
+        "logs/vbm.log",
+    conda:
+        "../envs/papers.yaml"
+    resources:
+        mem_mb=2000,
+        runtime=120,
+    params:
+        **step(
+            "vbm",
+            results=paths.RESULTS,
+            accepted=paths.ACCEPTED,
+            template_gm=paths.TEMPLATE / "gm_1.5mm.nii.gz",
+            smoothing_mm=settings["xiao2017"]["vbm"]["smoothing_mm"],
+            output=paths.VBM,
+            depends=study.each_scan(rules.t1.params.recipe),
+        ),
+    shell:
+        LAUNCH

@@ -1,0 +1,70 @@
+rule template:
+    output:
+        paths.TEMPLATE_DONE,
+    log:
+        "logs/template.log",
+    conda:
+        "../envs/imaging.yaml"
+    resources:
+        mem_mb=2000,
+        runtime=30,
+    params:
+        **step("template", folder=paths.TEMPLATE),
+    shell:
+        LAUNCH
+
+
+rule atlas:
+    input:
+        paths.TEMPLATE_DONE,
+    output:
+        paths.ATLAS_IMAGE,
+        paths.ATLAS_TABLE,
+    log:
+        "logs/atlas/{atlas}.log",
+    conda:
+        "../envs/imaging.yaml"
+    resources:
+        mem_mb=2000,
+        runtime=30,
+    params:
+        **step(
+            "atlas",
+            name=lambda wildcards: wildcards.atlas,
+            custom=lambda wildcards: custom_atlas(settings, wildcards.atlas),
+            # Its files are checked against their published checksums.
+            atlas_dir=Untracked(settings["atlas_dir"] and Path(settings["atlas_dir"])),
+            template=paths.TEMPLATE,
+            image=paths.ATLAS_IMAGE,
+            table=paths.ATLAS_TABLE,
+            depends=rules.template.params.recipe,
+        ),
+    shell:
+        LAUNCH
+
+
+# Only the status is declared, since a scan that cannot be read has no maps.
+rule t1:
+    input:
+        ancient(paths.INDEX),
+        paths.TEMPLATE_DONE,
+    output:
+        paths.SCAN.status,
+    log:
+        "logs/t1/sub-{label}_ses-{session}.log",
+    conda:
+        "../envs/imaging.yaml"
+    resources:
+        mem_mb=2000,
+        runtime=30,
+    params:
+        **step(
+            "t1",
+            candidates=study.candidates,
+            template=paths.TEMPLATE,
+            imaging=settings["imaging"],
+            prefix=paths.SCAN.prefix,
+            depends=rules.template.params.recipe,
+        ),
+    shell:
+        LAUNCH

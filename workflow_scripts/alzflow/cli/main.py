@@ -1,0 +1,80 @@
+"""The command line. Each command imports its own code, so that help is instant."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from alzflow.errors import InputError
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = _parser().parse_args(argv)
+    try:
+        return _dispatch(arguments)
+    except (InputError, OSError) as error:
+        print(error, file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+
+
+def _dispatch(arguments: argparse.Namespace) -> int:
+    if arguments.command == "init":
+        from alzflow.cli.init import init
+
+        kind = "sheet" if arguments.sheet else "bids"
+        return init(arguments.study, kind, getattr(arguments, kind))
+    if arguments.command == "check":
+        from alzflow.cli.check import check
+
+        return check(arguments.study)
+    from alzflow.cli.run import run
+
+    return run(arguments.study, arguments.forwarded)
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print("alzflow", version("alzflow"))
+        parser.exit()
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="alzflow",
+        description="From raw scans and tables to the results of Alzheimer's classification "
+        "papers. A research tool, not a diagnostic device.",
+    )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    def command(name: str, summary: str, usage: str | None = None) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=summary, description=summary, usage=usage)
+        added.add_argument(
+            "study", type=Path, metavar="STUDY", help="the folder of config.yaml and results/"
+        )
+        return added
+
+    init = command("init", "write a new study's config.yaml")
+    source = init.add_mutually_exclusive_group(required=True)
+    source.add_argument(
+        "--sheet", type=Path, metavar="FILE", help="a CSV, TSV or xlsx file with a row per visit"
+    )
+    source.add_argument("--bids", type=Path, metavar="FOLDER", help="a BIDS data set")
+
+    command("check", "show what a study holds and lacks, before any image work")
+
+    run = command(
+        "run", "run the workflow", usage="alzflow run STUDY [TARGET ...] [Snakemake options]"
+    )
+    run.add_argument(
+        "forwarded",
+        nargs=argparse.REMAINDER,
+        metavar="TARGET",
+        help="cohort, features, xiao2017, report or all (the default), and then any of "
+        "Snakemake's options, such as --dry-run or --cores 4",
+    )
+    return parser

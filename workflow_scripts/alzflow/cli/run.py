@@ -1,0 +1,88 @@
+"""`alzflow run`: Snakemake, with the study's settings and a quieter display."""
+
+import os
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from snakemake import cli
+from snakemake.exceptions import CliException
+from snakemake.resources import Resources
+from snakemake_interface_logger_plugins.registry import LoggerPluginRegistry
+
+from alzflow.cli import progress
+from alzflow.errors import InputError
+from alzflow.layout import study_config, workflow_root
+from alzflow.papers.registry import PAPERS
+from alzflow.settings.load import load_settings
+from alzflow.settings.places import require_cohort
+from alzflow.settings.validation import nearest
+from alzflow.workflow import paths
+from alzflow.workflow.launcher import QUOTES_LOGS
+from alzflow.workflow.lock import hold_study
+
+TARGETS = ("cohort", "features", *PAPERS, "report", "all")
+
+
+def run(study: Path, forwarded: list[str]) -> int:
+    config = study_config(study)
+    LoggerPluginRegistry().register_plugin("snakemake_logger_plugin_alzflow", progress)
+    # One crashed scan should not waste the rest of a night's run.
+    defaults = ["--keep-going", "--rerun-incomplete", "--scheduler=greedy"]
+    places = [f"--snakefile={workflow_root() / 'Snakefile'}", f"--directory={study.resolve()}"]
+    try:
+        parser, options = cli.parse_args([*defaults, *places, *forwarded])
+        options.configfile = [config, *map(Path, options.configfile or [])]
+        _check_before_writing(study, options)
+        _use_this_machine(options)
+        if not options.dryrun and hold_study(study.resolve()):
+            # Snakemake's own lock outlives a kill, and then has to be removed by hand.
+            options.nolock = True
+        talkative = options.dryrun or options.verbose or options.printshellcmds
+        if not (talkative or options.logger or options.quiet is not None):
+            options.logger = ["alzflow"]
+            os.environ[QUOTES_LOGS] = "1"
+        succeeded = cli.args_to_api(options, parser)
+    except (CliException, ValueError) as error:
+        raise InputError(f"Snakemake refused its options: {error}") from error
+    if not succeeded:
+        print("The run did not finish. The same command goes on from here.", file=sys.stderr)
+        return 1
+    if not options.dryrun:
+        _say_where(study)
+    return 0
+
+
+def _check_before_writing(study: Path, options: Namespace) -> None:
+    for target in options.targets:
+        if target not in TARGETS and "/" not in target:
+            raise InputError(f"`{target}` is not a target. {nearest(target, TARGETS)}")
+    settings = load_settings(options.configfile, cli.parse_config(options.config))
+    require_cohort(settings["cohort"], study)
+
+
+def _use_this_machine(options: Namespace) -> None:
+    """All cores, but no more jobs at once than fit in memory."""
+    if options.executor not in (None, "local"):
+        return
+    if options.cores is None and options.jobs is None:
+        options.cores = cli.parse_cores("all")
+    if "mem" not in options.resources:
+        memory_mb = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // 10**6
+        limits = [*options.resources.args, f"mem_mb={memory_mb}"]
+        options.resources = Resources.parse(limits, allow_expressions=False)
+
+
+def _say_where(study: Path) -> None:
+    places = {
+        "Report": paths.REPORT,
+        "Quality control": paths.QC_PAGE,
+        "Cohort": paths.COHORT,
+        "Features": paths.FEATURES,
+        **{paper: paths.fill(paths.PAPER, paper=paper) for paper in PAPERS},
+    }
+    lines = [
+        f"  {title:<16} {study / path}" for title, path in places.items() if (study / path).exists()
+    ]
+    # Options such as --dag own the standard output.
+    print(f"Done. The results are in {study / paths.RESULTS}", *lines, sep="\n", file=sys.stderr)

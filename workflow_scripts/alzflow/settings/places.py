@@ -1,0 +1,37 @@
+"""Keeps what a run writes apart from what it reads."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from alzflow.errors import InputError
+
+WRITTEN_FOLDERS = ("results", "logs", ".snakemake")
+
+
+def require_cohort(cohort: Mapping[str, Any], study: Path) -> None:
+    """Refuse a study that has no cohort, or that would write into it."""
+    if not (cohort["sheet"] or cohort["bids"]):
+        raise InputError(
+            "No cohort is set. Run `alzflow init STUDY --sheet FILE` (or `--bids FOLDER`) and "
+            "then `alzflow run STUDY`, or give Snakemake a --configfile that sets "
+            "`cohort: {sheet: FILE}`."
+        )
+    keep_apart(study, filter(None, (cohort[key] for key in ("sheet", "bids", "participants"))))
+
+
+def keep_apart(study: Path, inputs: Iterable[str]) -> None:
+    written = [(study / name).resolve() for name in WRITTEN_FOLDERS]
+    for name in inputs:
+        source = (study / name).resolve()
+        for folder in written:
+            if folder.is_relative_to(source):
+                raise InputError(
+                    f"{folder} would be written inside the input {source}. "
+                    "Choose a study folder outside it."
+                )
+            if source.is_relative_to(folder):
+                raise InputError(
+                    f"The input {source} is inside {folder}, which alzflow overwrites. "
+                    "Move the input, or choose another study folder."
+                )

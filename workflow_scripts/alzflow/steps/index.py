@@ -1,0 +1,13 @@
+"""Read the cohort from its sheet or BIDS folder."""
+
+from pathlib import Path
+from typing import Any
+
+from alzflow.cohort.build import build_index
+from alzflow.settings.places import keep_apart
+
+
+def run(cohort: dict[str, Any], output: Path) -> None:
+    index = build_index(cohort, Path())
+    keep_apart(Path(), (path for scan in index.scans for path in scan.candidates))
+    index.save(output)

@@ -1,0 +1,83 @@
+"""A rule's params: the command that starts its step, and the recipe that decides on a rerun.
+
+Both come from the same arguments, so a step cannot use a setting that its reruns ignore.
+"""
+
+import json
+import shlex
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from alzflow.workflow import launcher
+from alzflow.workflow.code_hash import code_hash
+from alzflow.workflow.fingerprints import Fingerprints, digest
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file or folder from outside results/. Its content counts, and its path does not."""
+
+    path: Path
+
+
+@dataclass(frozen=True)
+class Untracked:
+    """An argument that cannot change the result, or whose effect `depends` covers."""
+
+    value: Any
+
+
+@dataclass(frozen=True)
+class Invoker:
+    fingerprints: Fingerprints
+    in_conda: bool
+
+    def __call__(
+        self, step: str, *, loads: Sequence[str] = (), depends: Any = None, **arguments: Any
+    ) -> dict[str, Callable[..., str]]:
+        """The params of a rule that calls `alzflow.steps.<step>.run(**arguments)`.
+
+        An argument may be a function of the wildcards, and a Path may hold wildcards.
+        `loads` names modules that the step imports by name.
+        `depends` is whatever else must rerun the step. Snakemake skips a job whose inputs were
+        remade with the same bytes, so a step that reads the undeclared files behind a status
+        file depends on the recipe that made them.
+        """
+
+        def recipe(wildcards: Any) -> str:
+            modules = [name.format_map(wildcards) for name in loads]
+            code = code_hash(f"alzflow.steps.{step}", *modules)
+            tracked = [_resolved(value, wildcards) for value in (depends, *arguments.values())]
+            return f"code {code}, arguments {digest(json.dumps(tracked, default=self._track))}"
+
+        # Snakemake does not track a param whose function takes `threads`. That keeps the
+        # locations of Python, of alzflow and of the user's files out of its records.
+        def command(wildcards: Any, threads: int) -> str:
+            python = ["python", "-I"] if self.in_conda else [sys.executable, "-P"]
+            return shlex.join([*python, "-X", "utf8", launcher.__file__, step, str(threads)])
+
+        def passed(wildcards: Any, threads: int) -> str:
+            values = {name: _resolved(value, wildcards) for name, value in arguments.items()}
+            return json.dumps(values, default=_pass)
+
+        return {"recipe": recipe, "launch": command, "arguments": passed}
+
+    def _track(self, value: Path | Source | Untracked) -> str | None:
+        if isinstance(value, Source):
+            return self.fingerprints.of([value.path])[0]
+        return None if isinstance(value, Untracked) else value.as_posix()
+
+
+def _resolved(value: Any, wildcards: Any) -> Any:
+    if isinstance(value, Path):
+        return Path(str(value).format_map(wildcards))
+    return value(wildcards) if callable(value) else value
+
+
+def _pass(value: Path | Source | Untracked) -> Any:
+    if isinstance(value, Untracked):
+        return value.value
+    return {launcher.PATH_KEY: str(value.path.absolute() if isinstance(value, Source) else value)}

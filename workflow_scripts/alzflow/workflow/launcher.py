@@ -1,0 +1,129 @@
+"""Starts one step: `python launcher.py STEP THREADS LOG < arguments.json`, from the study folder.
+
+It is run by path, often in a conda env where alzflow is not installed, and takes nothing but
+alzflow from the installation that it lies in.
+"""
+
+import faulthandler
+import fcntl
+import hashlib
+import importlib
+import importlib.util
+import json
+import os
+import shutil
+import signal
+import sys
+import tempfile
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+STATE = Path(".snakemake/alzflow")
+JOBS_LOCK = STATE / "jobs.lock"
+PATH_KEY = "$path"
+# Precedes the last lines of a failed job's log, which are the ones meant for the user.
+FAILURE_MARK = "== The step failed =="
+QUOTES_LOGS = "ALZFLOW_QUOTES_LOGS"
+
+_THREAD_VARIABLES = (
+    "ITK_GLOBAL_DEFAULT_NUMBER_OF_THREADS",
+    "MKL_NUM_THREADS",
+    "NUMBA_NUM_THREADS",
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
+
+
+def main(step: str, threads: str, log: str) -> int:
+    arguments = json.load(sys.stdin, object_hook=_restore_path)
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda number, _: sys.exit(128 + number))
+    os.environ.update(dict.fromkeys(_THREAD_VARIABLES, threads))
+    _load_package()
+    from alzflow.errors import InputError
+
+    with _output_to(log):
+        try:
+            with _job_lock(), _private_temporary_folder(log):
+                _place_caches()
+                importlib.import_module(f"alzflow.steps.{step}").run(**arguments)
+        except InputError as error:
+            message = str(error)
+        except Exception as error:
+            traceback.print_exc()
+            message = f"The {step} step failed: {type(error).__name__}: {error}"
+        else:
+            return 0
+        print(FAILURE_MARK, message, sep="\n", file=sys.stderr)
+    # `alzflow run` quotes the log itself, which also works for a job on another machine.
+    if QUOTES_LOGS not in os.environ:
+        print(message, file=sys.stderr)
+    return 1
+
+
+def _restore_path(entry: dict[str, Any]) -> Any:
+    return Path(entry[PATH_KEY]) if PATH_KEY in entry else entry
+
+
+def _load_package() -> None:
+    """Putting its folder on sys.path would bring along all of the host's site-packages."""
+    source = Path(__file__).resolve().parents[1] / "__init__.py"
+    spec = importlib.util.spec_from_file_location("alzflow", source)
+    assert spec is not None
+    assert spec.loader is not None
+    sys.modules["alzflow"] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(sys.modules["alzflow"])
+
+
+@contextmanager
+def _output_to(log: str) -> Iterator[None]:
+    """Redirect the descriptors, since compiled libraries and child processes write to them."""
+    terminal = os.dup(2)
+    with Path(log).open("wb") as stream:
+        os.dup2(stream.fileno(), 1)
+        os.dup2(stream.fileno(), 2)
+    faulthandler.enable()
+    try:
+        yield
+    finally:
+        os.dup2(terminal, 2)
+
+
+@contextmanager
+def _job_lock() -> Iterator[None]:
+    """Let the next run see that this job has outlived a killed Snakemake."""
+    STATE.mkdir(parents=True, exist_ok=True)
+    with JOBS_LOCK.open("a+") as lock:
+        with suppress(OSError):  # some cluster file systems have no locks
+            fcntl.flock(lock, fcntl.LOCK_SH)
+        yield
+
+
+@contextmanager
+def _private_temporary_folder(log: str) -> Iterator[None]:
+    job = hashlib.sha256(os.fsencode(Path(log).absolute())).hexdigest()[:16]
+    for left_by_a_kill in Path(tempfile.gettempdir()).glob(f"alzflow-{job}-*"):
+        shutil.rmtree(left_by_a_kill, ignore_errors=True)
+    with tempfile.TemporaryDirectory(prefix=f"alzflow-{job}-") as folder:
+        os.environ["TMPDIR"] = tempfile.tempdir = folder
+        yield
+
+
+def _place_caches() -> None:
+    """Keep compiled code and font lists out of the installation, which may be read-only."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "alzflow"
+    with suppress(OSError):
+        cache.mkdir(parents=True, exist_ok=True)
+    if not os.access(cache, os.W_OK):
+        cache = STATE.absolute()
+    os.environ.setdefault("NUMBA_CACHE_DIR", str(cache / "numba"))
+    # A folder of our own also keeps the user's matplotlibrc from restyling the figures.
+    os.environ.update(MPLCONFIGDIR=str(cache / "matplotlib"), MPLBACKEND="Agg")
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

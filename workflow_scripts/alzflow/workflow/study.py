@@ -1,0 +1,166 @@
+"""The Snakefile's view of a study: its settings, and the input functions of its rules."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from snakemake.logging import logger
+from snakemake.settings.types import DeploymentMethod
+
+from alzflow.cohort.build import input_files
+from alzflow.cohort.index import Index, Scan
+from alzflow.cohort.verdicts import check_overrides
+from alzflow.errors import InputError
+from alzflow.evaluation.tasks import PROTOCOLS
+from alzflow.imaging.atlas_catalogue import ANATOMY
+from alzflow.imaging.outputs import ScanFiles
+from alzflow.settings.load import load_settings, shipped
+from alzflow.settings.places import require_cohort
+from alzflow.workflow import paths
+from alzflow.workflow.fingerprints import Fingerprints
+from alzflow.workflow.invocation import Invoker, Source
+from alzflow.workflow.launcher import STATE
+from alzflow.workflow.lock import hold_study
+from alzflow.workflow.paths import RESULTS, fill
+from alzflow.workflow.plan import Plan
+
+
+@contextmanager
+def _without_traceback() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        logger.error(str(error))
+        # Snakemake would wrap any other exception in a traceback.
+        raise SystemExit(1) from None
+
+
+class Study:
+    """Methods that take wildcards are for rules to call. Most wait for the checkpoint."""
+
+    def __init__(self, workflow: Any, checkpoint: Callable[[], object]) -> None:
+        self._workflow = workflow
+        self._checkpoint = checkpoint
+        self._plan: Plan | None = None
+        self._fingerprints = Fingerprints(STATE / "fingerprints.json")
+        given = workflow.config_settings
+        with _without_traceback():
+            self.settings = load_settings(given.configfiles, given.config)
+        in_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+        self.step = Invoker(self._fingerprints, in_conda)
+
+    @_without_traceback()
+    def hold(self) -> None:
+        hold_study(Path.cwd())
+
+    @property
+    @_without_traceback()
+    def plan(self) -> Plan:
+        self._checkpoint()  # raises until the index is up to date, and Snakemake comes back later
+        if self._plan is None:
+            index = Index.load(paths.INDEX)
+            check_overrides(index, self.settings["qc"])
+            self._plan = Plan(self.settings, index)
+        return self._plan
+
+    @_without_traceback()
+    def listing(self, _: Any) -> list[Any]:
+        """The names and contents of everything that the index is made from."""
+        cohort = self.settings["cohort"]
+        require_cohort(cohort, Path())
+        found = input_files(cohort, Path())
+        # A BIDS subject's folder holds much that is never read, so only its name counts.
+        read = [path for path in found if not (cohort["bids"] and path.is_dir())]
+        return [found, self._fingerprints.of(read)]
+
+    def candidates(self, wildcards: Any) -> list[Source]:
+        scan = self.plan.scans[wildcards.label, wildcards.session]
+        return [Source(Path(candidate)) for candidate in scan.candidates]
+
+    def each_scan(self, recipe: Callable[[Scan], str]) -> Callable[[Any], list[str]]:
+        """A per-scan rule's recipes. A Scan has the `label` and `session` of their wildcards."""
+        return lambda _: [recipe(scan) for scan in self.plan.index.scans]
+
+    def people(self, _: Any) -> list[Any]:
+        """The part of the index that analyses depend on, which holds no path."""
+        index = self.plan.index
+        return [[vars(visit) for visit in index.visits], [scan.stem for scan in index.scans]]
+
+    def statuses(self, _: Any) -> list[Path]:
+        return [files.status for files in self._scan_files()]
+
+    def scan_blocks(self, wildcards: Any) -> list[Path]:
+        return [files.block(wildcards.block) for files in self._scan_files()]
+
+    def _scan_files(self) -> list[ScanFiles]:
+        return [ScanFiles(scan.prefix(RESULTS)) for scan in self.plan.index.scans]
+
+    def cohort_files(self, _: Any) -> list[Path]:
+        return [paths.VISITS, paths.FLOW, *self.qc_page(_)]
+
+    def qc_page(self, _: Any) -> list[Path]:
+        return [paths.QC_PAGE] if self.plan.index.scans else []
+
+    def feature_files(self, _: Any) -> list[Path]:
+        return [*self.cohort_files(_), *map(_block_file, self.plan.blocks)]
+
+    @_without_traceback()
+    def paper_blocks(self, wildcards: Any) -> dict[str, Path]:
+        return {block: _block_file(block) for block in self.plan.paper_blocks(wildcards.paper)}
+
+    def classes(self, wildcards: Any) -> tuple[str, ...]:
+        tasks = {task.slug: task for task in self.plan.tasks(wildcards.paper)}
+        return tasks[wildcards.task].classes
+
+    @_without_traceback()
+    def fits(self, wildcards: Any) -> list[Path]:
+        return [
+            fill(paths.FIT, paper=wildcards.paper, task=task.slug, protocol=protocol)
+            for task in self.plan.tasks(wildcards.paper)
+            for protocol in PROTOCOLS
+        ]
+
+    def cognitive(self, _: Any) -> Path | None:
+        return _block_file("cognitive") if "cognitive" in self.plan.blocks else None
+
+    def drawing_aids(self, wildcards: Any) -> list[Path]:
+        """The test scores of the demographics table, and the atlas that names clusters."""
+        atlas = fill(paths.ATLAS_IMAGE, atlas=ANATOMY)
+        aids = [self.cognitive(wildcards), atlas if "vbm" in self.paper_blocks(wildcards) else None]
+        return [aid for aid in aids if aid]
+
+    def printed(self, wildcards: Any) -> dict[str, Any]:
+        return shipped(f"papers/{wildcards.paper}.printed")
+
+    def paper_files(self, paper: str) -> Callable[[Any], list[Path]]:
+        return lambda _: [*self.cohort_files(_), *_drawn(paper)]
+
+    @_without_traceback()
+    def reported_papers(self, _: Any) -> list[str]:
+        """Those that have been run or are asked for in this run."""
+        asked = set(self._workflow.dag_settings.targets or ["all"])
+        return [
+            paper
+            for paper in self.plan.papers
+            if asked & {paper, "all"} or fill(paths.PAPER, paper=paper).exists()
+        ]
+
+    def reported_files(self, _: Any) -> list[Path]:
+        return [file for paper in self.reported_papers(_) for file in _drawn(paper)]
+
+    @_without_traceback()
+    def everything(self, _: Any) -> list[Path]:
+        for paper, reason in self.plan.unsupported.items():
+            logger.warning(f"Leaving out {paper}. {reason}")
+        return [*self.feature_files(_), paths.REPORT]
+
+
+def _block_file(block: str) -> Path:
+    return paths.VBM if block == "vbm" else fill(paths.BLOCK, block=block)
+
+
+def _drawn(paper: str) -> list[Path]:
+    folder = fill(paths.PAPER, paper=paper)
+    made = ("metrics.tsv", "predictions.tsv", "outputs.json", "tables", "figures")
+    return [folder / name for name in made]
