@@ -28,7 +28,7 @@ properties:
         propertyNames:
           description: >-
             A name has up to 40 lower-case letters, digits and _, starts with a letter, and is not vbm.
-          pattern: ^(?!vbm$)[a-z][a-z0-9_]{0,39}$
+          pattern: ^(?!vbm$)[a-z][a-z0-9_]{0,39}$(?!\n)
         additionalProperties: {type: array, minItems: 1, items: *text}
       participants: *optional_text
 
@@ -53,7 +53,7 @@ properties:
     type: object
     propertyNames:
       description: A name has up to 30 lower-case letters and digits, and starts with a letter.
-      pattern: ^[a-z][a-z0-9]{0,29}$
+      pattern: ^[a-z][a-z0-9]{0,29}$(?!\n)
     additionalProperties:
       type: object
       additionalProperties: false

@@ -59,8 +59,8 @@ def _parts(path: Path) -> list[Path]:
     if unzipped.suffix.lower() not in _ANALYZE_PARTS:
         return [path]
     case = str.upper if unzipped.suffix.isupper() else str.lower
-    zipped = path.name.removeprefix(unzipped.name)
-    partners = (path.with_name(unzipped.stem + case(part) + zipped) for part in _ANALYZE_PARTS)
+    endings = (case(part + zipped) for part in _ANALYZE_PARTS for zipped in ("", ".gz"))
+    partners = (path.with_name(unzipped.stem + ending) for ending in endings)
     return sorted({path, *filter(Path.exists, partners)})
 
 

@@ -1,0 +1,107 @@
+"""Bad scans are excluded. Crashes, kills and full disks are failures, and exclude nobody."""
+
+import os
+import resource
+import signal
+import subprocess
+import time
+
+import psutil
+from harness import ALZFLOW, environment, jobs_run, read_rows, rules_of
+
+STATUS = "results/derivatives/sub-p1/ses-M000/anat/sub-p1_ses-M000_status.json"
+
+
+def start(project, *arguments, until, **options):
+    """A run in a process group of its own, at the moment when `until()` first holds."""
+    run = subprocess.Popen(
+        [ALZFLOW, "run", project.study, *arguments],
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        **options,
+    )
+    while not until():
+        assert run.poll() is None, run.stderr.read()
+        time.sleep(0.01)
+    return run
+
+
+def test_a_killed_job_fails_the_run_and_the_next_run_recovers(project, tmp_path):
+    (project.study / STATUS).unlink()
+    temporary = tmp_path / "temporary"
+    temporary.mkdir()
+    env = environment(TMPDIR=temporary)
+    run = start(project, "cohort", until=lambda: any(temporary.glob("alzflow-*")), env=env)
+    for child in psutil.Process(run.pid).children(recursive=True):
+        child.kill()
+    output = run.communicate()[1]
+    assert run.returncode == 1
+    assert "Failed: t1 p1 M000" in output
+    assert "was killed" in output
+    assert not (project.study / STATUS).exists()
+
+    assert "t1 p1 M000" in jobs_run(project.run("cohort", env=env))
+    excluded = read_rows(project.results / "cohort" / "exclusions.tsv")
+    assert [row["participant"] for row in excluded] == ["broken"]
+    assert not list(temporary.iterdir())
+
+
+def test_a_full_disk_is_a_failed_job(project):
+    def refuse_large_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (30_000, 30_000))
+
+    (project.study / STATUS).unlink()
+    output = project.run(STATUS, succeeds=False, preexec_fn=refuse_large_files)
+    assert "Failed: t1 p1 M000" in output
+    assert not (project.study / STATUS).exists()
+
+
+def test_over_a_fifth_failing_stops_and_points_to_the_qc_page(project):
+    extra = [project.rows[0] | {"participant": f"bad{n}", "t1": f"{n}.nii"} for n in range(4)]
+    for row in extra:
+        (project.input / row["t1"]).write_text(row["participant"])
+    project.write_sheet(project.rows + extra)
+    output = project.run("cohort", succeeds=False)
+    assert "5 of 11 scans failed quality control" in output
+    assert "results/qc/index.html" in output
+    assert "bad3" in (project.results / "qc" / "index.html").read_text("utf-8")
+
+    project.configure(qc={"reject": ["bad0"]})
+    assert set(rules_of(jobs_run(project.run("cohort")))) == {"qc_page", "accept", "views"}
+
+
+def test_a_second_run_is_refused_and_a_killed_one_needs_no_unlocking(tables):
+    run = start(tables, "features", until=(tables.study / "logs" / "accept.log").exists)
+    try:
+        os.killpg(run.pid, signal.SIGSTOP)
+        assert "Another run is working in" in tables.run("features", succeeds=False)
+        assert "Another run is working in" in tables.snakemake(
+            "features", "--rerun-incomplete", succeeds=False
+        )
+    finally:
+        os.killpg(run.pid, signal.SIGKILL)
+        run.communicate()
+    tables.run("features")
+    assert len(read_rows(tables.results / "features" / "csf.tsv")) == 24
+
+
+def test_a_bad_sheet_is_explained_on_the_screen(tables):
+    tables.write_sheet([{"Name": "a", "diagnosis": "1"}])
+    for output in (tables.run(succeeds=False), tables.snakemake(succeeds=False)):
+        assert output.count("people.csv has ") == 1
+        assert "participant" in output
+
+
+def test_a_paper_that_the_cohort_cannot_support(tables):
+    tables.configure(xiao2017={"blocks": ["vbm"]})
+    assert "xiao2017 needs one of the blocks vbm" in tables.run("xiao2017", succeeds=False)
+    assert "Leaving out xiao2017" in tables.run()
+    assert (tables.results / "report.html").exists()
+
+
+def test_a_misspelt_override_stops_the_run_before_any_scan(project):
+    (project.study / STATUS).unlink()
+    project.configure(qc={"reject": ["p11"]})
+    assert "'p11' is not in the cohort" in project.run(succeeds=False)
+    assert not (project.study / STATUS).exists()
