@@ -32,7 +32,7 @@ def _paper(folder: Path) -> dict[str, Any]:
 
 def _headline(folder: Path, printed: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """For each task, the main metrics as printed and under each protocol."""
-    metrics = read_tsv(folder / "metrics.tsv", text=["task"])
+    metrics = read_tsv(folder / "metrics.tsv", text=["task", "features"])
     headline = metrics[metrics["headline"].eq(True) & metrics["value"].notna()]
     in_paper = {(figure["task"], figure["metric"]): figure["value"] for figure in printed}
     tasks = []
@@ -48,7 +48,9 @@ def _headline(folder: Path, printed: list[dict[str, Any]]) -> list[dict[str, Any
             }
             for metric, title in _HEADLINE_METRICS.items()
         ]
-        tasks.append({"task": task, "n": int(rows["n"].max()), "lines": lines})
+        # The task's heading describes the nested result.
+        result = next((row for row in known if row["protocol"] == "nested"), known[0])
+        tasks.append(result | {"lines": lines})
     return tasks
 
 
