@@ -37,8 +37,9 @@ def test_numbers_in_any_spelling(load, written):
     assert (type(value), value) == (float, 0.001)
 
 
-def test_a_whole_number_written_with_a_point(load):
-    assert type(load("evaluation: {folds: 5.0}")["evaluation"]["folds"]) is int
+def test_whole_numbers_written_with_a_point_or_passed_as_text(load):
+    loaded = load("evaluation: {folds: 5.0}", evaluation={"repeats": "2"})
+    assert repr(loaded["evaluation"]) == "{'folds': 5, 'repeats': 2}"
 
 
 def test_names_that_yaml_would_convert_stay_as_written(load):
@@ -61,6 +62,7 @@ def test_any_number_like_name_stays_as_written(load, name):
         ("folds: 3", "Did you mean `evaluation: folds`?"),
         ("seed: 1\nqc: {}\nseed: 2", "line 3: `seed` is set twice"),
         ("qc: {reject: p1}", "`qc: reject`: expected a list"),
+        ("xiao2017: {vbm: {p: nan}}", "expected a number, found 'nan'"),
         ("seed: many", "`seed`: expected a whole number, found 'many'"),
         ("evaluation: {folds: 1}", "`evaluation: folds`: 1 is less than the minimum of 2"),
         ("imaging: {engine: SyN}", "Did you mean `syn`?"),

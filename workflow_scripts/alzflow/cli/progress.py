@@ -60,6 +60,8 @@ class LogHandler(LogHandlerBase):
                 self._say(_failure(*self._running.pop(details["jobid"])))
         elif message.startswith("Nothing to be done"):
             self._say("Everything is up to date.")
+        elif message.startswith("Creating conda environment"):
+            self._say(message)  # it takes minutes
         elif record.levelno >= logging.WARNING and not message.startswith(_ECHOES):
             self._say(message)
         names = [name for name, _ in self._running.values()]

@@ -22,6 +22,8 @@ from alzflow.workflow.launcher import QUOTES_LOGS
 from alzflow.workflow.lock import hold_study
 
 TARGETS = ("cohort", "features", *PAPERS, "report", "all")
+# Snakemake's options that show or tidy something, and so may be used beside a live run.
+_ENQUIRIES = ("dryrun", "dag", "rulegraph", "filegraph", "list", "summary", "lint", "unlock")
 
 
 def run(study: Path, forwarded: list[str]) -> int:
@@ -35,10 +37,10 @@ def run(study: Path, forwarded: list[str]) -> int:
         options.configfile = [config, *map(Path, options.configfile or [])]
         _check_before_writing(study, options)
         _use_this_machine(options)
-        if not options.dryrun and hold_study(study.resolve()):
+        if _runs_jobs(options) and hold_study(study.resolve()):
             # Snakemake's own lock outlives a kill, and then has to be removed by hand.
             options.nolock = True
-        talkative = options.dryrun or options.verbose or options.printshellcmds
+        talkative = not _runs_jobs(options) or options.verbose or options.printshellcmds
         if not (talkative or options.logger or options.quiet is not None):
             options.logger = ["alzflow"]
             os.environ[QUOTES_LOGS] = "1"
@@ -48,9 +50,13 @@ def run(study: Path, forwarded: list[str]) -> int:
     if not succeeded:
         print("The run did not finish. The same command goes on from here.", file=sys.stderr)
         return 1
-    if not options.dryrun:
+    if _runs_jobs(options):
         _say_where(study)
     return 0
+
+
+def _runs_jobs(options: Namespace) -> bool:
+    return not any(value for name, value in vars(options).items() if name.startswith(_ENQUIRIES))
 
 
 def _check_before_writing(study: Path, options: Namespace) -> None:
@@ -84,5 +90,4 @@ def _say_where(study: Path) -> None:
     lines = [
         f"  {title:<16} {study / path}" for title, path in places.items() if (study / path).exists()
     ]
-    # Options such as --dag own the standard output.
     print(f"Done. The results are in {study / paths.RESULTS}", *lines, sep="\n", file=sys.stderr)

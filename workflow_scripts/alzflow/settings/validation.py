@@ -1,7 +1,9 @@
 """Settings against their schema, with messages for the person who wrote them."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from difflib import get_close_matches
+from math import isfinite
 from typing import Any
 
 from jsonschema import Draft202012Validator, ValidationError
@@ -23,10 +25,15 @@ def as_declared(value: Any, schema: dict[str, Any]) -> Any:
         return {key: as_declared(item, known.get(key, other)) for key, item in value.items()}
     if isinstance(value, list):
         return [as_declared(item, schema.get("items", {})) for item in value]
-    if isinstance(value, int | float) and "string" in schema.get("type", ""):
+    declared = schema.get("type", "")
+    # Snakemake's --config hands over nested numbers as text.
+    if isinstance(value, str) and ("integer" in declared or "number" in declared):
+        with suppress(ValueError):
+            value = float(value) if isfinite(float(value)) else value
+    if isinstance(value, int | float) and "string" in declared:
         return str(value).lower() if isinstance(value, bool) else str(value)
     if isinstance(value, float):
-        whole = value.is_integer() and "integer" in schema.get("type", "")
+        whole = value.is_integer() and "integer" in declared
         return int(value) if whole else float(value)
     return value
 

@@ -5,11 +5,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from snakemake.iocontainers import Wildcards
 from snakemake.logging import logger
 from snakemake.settings.types import DeploymentMethod
 
 from alzflow.cohort.build import input_files
-from alzflow.cohort.index import Index, Scan
+from alzflow.cohort.index import Index
 from alzflow.cohort.verdicts import check_overrides
 from alzflow.errors import InputError
 from alzflow.evaluation.tasks import PROTOCOLS
@@ -78,9 +79,12 @@ class Study:
         scan = self.plan.scans[wildcards.label, wildcards.session]
         return [Source(Path(candidate)) for candidate in scan.candidates]
 
-    def each_scan(self, recipe: Callable[[Scan], str]) -> Callable[[Any], list[str]]:
-        """A per-scan rule's recipes. A Scan has the `label` and `session` of their wildcards."""
-        return lambda _: [recipe(scan) for scan in self.plan.index.scans]
+    def each_scan(self, recipe: Callable[[Any], str]) -> Callable[[Any], list[str]]:
+        """A per-scan rule's recipe for every scan."""
+        return lambda _: [
+            recipe(Wildcards(fromdict={"label": label, "session": session}))
+            for label, session in self.plan.scans
+        ]
 
     def people(self, _: Any) -> list[Any]:
         """The part of the index that analyses depend on, which holds no path."""
