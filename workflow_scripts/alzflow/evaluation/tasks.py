@@ -35,7 +35,7 @@ class Task:
         """A file name that no other task shares, even where file names ignore case."""
         readable = "-vs-".join(re.sub("[^A-Za-z0-9]", "", name)[:20] for name in self.classes[:3])
         digest = hashlib.sha256("\0".join(self.classes).encode()).hexdigest()
-        return f"{readable.strip('-')}-{digest[:6]}"
+        return f"{readable}-{digest[:6]}".lstrip("-")
 
     def shortfall(self, counts: Mapping[str, int], folds: int) -> str | None:
         """Why the task cannot run with these numbers of people per diagnosis, if it cannot."""

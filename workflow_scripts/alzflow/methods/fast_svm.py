@@ -42,9 +42,6 @@ class FastSvm:
         """Fit, and return a row per pair of classes, positive for the first of the pair."""
         return smo.pair_decisions(kernel, self._signs, self._bounds(c), self.dual, self.tolerance)
 
-    def predict(self, kernel: np.ndarray, c: float) -> np.ndarray:
-        return smo.elect(self.decisions(kernel, c), self.n_classes)
-
     def held_out_score(self, kernel: np.ndarray, c: float) -> float:
         """Accuracy outside `train` (or on everyone, if nobody is), less a trace of hinge loss."""
         decisions = self.decisions(kernel, c)
@@ -67,6 +64,16 @@ class FastSvm:
         )
         return float(1 - loss / total)
 
+    @property
+    def saturated(self) -> bool:
+        """Whether everyone in some pair is at their bound in the last fit.
+
+        A wide range of intercepts is then optimal. This solver takes its middle, but rounding
+        can leave `SVC` at one end of it, where it gives everybody the same class.
+        """
+        room = np.abs(self._signs) * self.weights - np.abs(self.dual) / self._c
+        return bool((room < 1e-9).all(axis=1).any())
+
     def _weights(self, people: np.ndarray) -> np.ndarray:
         if not self.balanced:
             return people * 1.0
@@ -75,9 +82,6 @@ class FastSvm:
 
     def _bounds(self, c: float) -> np.ndarray:
         """Each person's C. The last solution is scaled to fit them, as the next starting point."""
-        bounds = c * self.weights
-        if c != self._c:
-            at_bound = np.abs(self.dual) == self._c * self.weights
-            self.dual = np.where(at_bound, self._signs * bounds, self.dual * (c / self._c))
-            self._c = c
-        return bounds
+        self.dual *= c / self._c
+        self._c = c
+        return c * self.weights

@@ -13,10 +13,70 @@ import numpy as np
 from numba import njit
 
 MIN_CURVATURE = 1e-12
-MAX_ITERATIONS = 10_000_000
+# A coefficient within this share of its bound is there but for rounding.
+AT_BOUND = 1e-11
+FULL_STEPS = 5
+PART_STEPS = 12
+MAX_ROUNDS = 100_000
 
 # Without the check for division by zero, the loops can be vectorised.
 compiled = njit(cache=True, error_model="numpy")
+
+
+@compiled
+def _iterate(
+    kernel: np.ndarray,
+    limits: np.ndarray,
+    dual: np.ndarray,
+    residual: np.ndarray,
+    tolerance: float,
+    steps: int,
+) -> tuple[float, float, np.ndarray]:
+    """Take at most `steps` steps, updating `dual` and `residual` (signs - kernel @ dual).
+
+    Each coefficient lies between zero and its entry of `limits`. Returns the largest residual
+    whose coefficient can rise, the smallest whose coefficient can fall, and who lies between.
+    """
+    n = len(dual)
+    low, high, diagonal, gain = np.empty(n), np.empty(n), np.empty(n), np.empty(n)
+    # Added to a residual, these rule out the coefficients at a bound without a branch.
+    cannot_rise, cannot_fall = np.empty(n), np.empty(n)
+
+    def mark(k: int) -> None:
+        slack = AT_BOUND * abs(limits[k])
+        cannot_rise[k] = 0.0 if dual[k] < high[k] - slack else -np.inf
+        cannot_fall[k] = 0.0 if dual[k] > low[k] + slack else np.inf
+
+    for k in range(n):
+        low[k], high[k], diagonal[k] = min(limits[k], 0.0), max(limits[k], 0.0), kernel[k, k]
+        mark(k)
+    while True:
+        i, top, bottom = 0, -np.inf, np.inf
+        for k in range(n):
+            if residual[k] + cannot_rise[k] > top:
+                i, top = k, residual[k]
+            bottom = min(bottom, residual[k] + cannot_fall[k])
+        if top - bottom < tolerance or steps == 0:
+            between = (residual + cannot_rise >= bottom) | (residual + cannot_fall <= top)
+            return top, bottom, between
+        steps -= 1
+        row_i, own = kernel[i], diagonal[i]
+        for k in range(n):
+            gap = max(top - residual[k] - cannot_fall[k], 0.0)
+            gain[k] = gap * gap / max(own + diagonal[k] - 2 * row_i[k], MIN_CURVATURE)
+        j, most = 0, 0.0
+        for k in range(n):
+            if gain[k] > most:
+                j, most = k, gain[k]
+        row_j = kernel[j]
+        curvature = max(own + diagonal[j] - 2 * row_i[j], MIN_CURVATURE)
+        step = min((top - residual[j]) / curvature, high[i] - dual[i], dual[j] - low[j])
+        dual[i] += step
+        dual[j] -= step
+        mark(i)
+        mark(j)
+        for k in range(n):
+            residual[k] -= step * (row_i[k] - row_j[k])
 
 
 @compiled
@@ -27,62 +87,32 @@ def _solve(
     residual: np.ndarray,
     tolerance: float,
 ) -> float:
-    """Update `dual` and `residual` (signs - kernel @ dual) in place, and return the intercept.
-
-    Each coefficient lies between zero and its entry of `limits`.
-    """
-    n = len(dual)
-    low, high = np.minimum(limits, 0.0), np.maximum(limits, 0.0)
-    diagonal = np.diag(kernel).copy()
-    # Added to a residual, these rule out the coefficients at a bound without a branch.
-    cannot_rise = np.where(dual < high, 0.0, -np.inf)
-    cannot_fall = np.where(dual > low, 0.0, np.inf)
-    gain = np.empty(n)
-    top = bottom = 0.0
-    for _ in range(MAX_ITERATIONS):
-        i, top, bottom = 0, -np.inf, np.inf
-        for k in range(n):
-            if residual[k] + cannot_rise[k] > top:
-                i, top = k, residual[k]
-            bottom = min(bottom, residual[k] + cannot_fall[k])
+    """Iterate to the optimum, and return the intercept."""
+    for _ in range(MAX_ROUNDS):
+        top, bottom, between = _iterate(kernel, limits, dual, residual, tolerance, FULL_STEPS)
         if top - bottom < tolerance:
             break
-        row_i = kernel[i]
-        _gains(gain, top, residual, cannot_fall, diagonal, diagonal[i], row_i)
-        j, most = 0, 0.0
-        for k in range(n):
-            if gain[k] > most:
-                j, most = k, gain[k]
-        row_j = kernel[j]
-        curvature = max(diagonal[i] + diagonal[j] - 2 * row_i[j], MIN_CURVATURE)
-        room_i, room_j = high[i] - dual[i], dual[j] - low[j]
-        step = min((top - residual[j]) / curvature, room_i, room_j)
-        dual[i] = high[i] if step == room_i else dual[i] + step
-        dual[j] = low[j] if step == room_j else dual[j] - step
-        for k in (i, j):
-            cannot_rise[k] = 0.0 if dual[k] < high[k] else -np.inf
-            cannot_fall[k] = 0.0 if dual[k] > low[k] else np.inf
-        for k in range(n):
-            residual[k] -= step * (row_i[k] - row_j[k])
+        # Most coefficients settle early, so the long tail of steps runs on the others alone.
+        active = np.flatnonzero(between)
+        part, moved = np.empty((len(active), len(active))), dual[active]
+        for a in range(len(active)):
+            for b in range(len(active)):
+                part[a, b] = kernel[active[a], active[b]]
+        _iterate(part, limits[active], moved, residual[active], tolerance, PART_STEPS * len(active))
+        for a, person in enumerate(active):
+            _shift(residual, kernel[person], moved[a] - dual[person])
+            dual[person] = moved[a]
     if np.isinf(top) or np.isinf(bottom):
         return np.sign(limits.sum())  # only one class is left, and it always wins
     return (top + bottom) / 2
 
 
 @compiled
-def _gains(
-    gain: np.ndarray,
-    top: float,
-    residual: np.ndarray,
-    cannot_fall: np.ndarray,
-    diagonal: np.ndarray,
-    own: float,
-    row: np.ndarray,
-) -> None:
-    """What the objective would gain from each partner of the most violating coefficient."""
-    for k in range(len(gain)):
-        gap = max(top - residual[k] - cannot_fall[k], 0.0)
-        gain[k] = gap * gap / max(own + diagonal[k] - 2 * row[k], MIN_CURVATURE)
+def _shift(residual: np.ndarray, row: np.ndarray, change: float) -> None:
+    """Keep the residuals in step with a change of the coefficient whose kernel row this is."""
+    if change != 0:
+        for k in range(len(residual)):
+            residual[k] -= change * row[k]
 
 
 @compiled
@@ -93,10 +123,8 @@ def pair_decisions(
     decisions = np.empty_like(dual)
     for pair in range(len(signs)):
         residual = signs[pair].copy()
-        for person in np.flatnonzero(dual[pair]):
-            row, weight = kernel[person], dual[pair, person]
-            for k in range(len(residual)):
-                residual[k] -= weight * row[k]
+        for person in range(len(residual)):
+            _shift(residual, kernel[person], dual[pair, person])
         intercept = _solve(kernel, signs[pair] * bounds, dual[pair], residual, tolerance)
         decisions[pair] = signs[pair] - residual + intercept
     return decisions
@@ -135,15 +163,14 @@ def _decision_without(
     tolerance: float,
 ) -> float:
     """Refit one pair without `person`. Return the intercept minus that person's residual."""
-    row = kernel[person]
     # The coefficients must still sum to zero, so the other class gives up as much.
     for other in range(len(dual)):
         if dual[other] * dual[person] < 0:
             step = dual[person] if abs(dual[person]) <= abs(dual[other]) else -dual[other]
             dual[person] -= step
             dual[other] += step
-            for k in range(len(dual)):
-                residual[k] += step * (row[k] - kernel[other, k])
+            _shift(residual, kernel[person], -step)
+            _shift(residual, kernel[other], step)
     dual[person] = limits[person] = 0.0
     return _solve(kernel, limits, dual, residual, tolerance) - residual[person]
 

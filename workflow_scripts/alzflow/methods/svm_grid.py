@@ -28,12 +28,13 @@ class SvmGrid:
     balanced: bool = True
 
     def best_by_folds(self, folds: Sequence[InnerFold], labels: np.ndarray) -> tuple[float, float]:
+        """A saturated fit loses a whole point, since `SVC` might not repeat it."""
         scores = np.zeros((len(self.gamma), len(self.c)))
         for fold in folds:
             svm = FastSvm(labels, fold.train, self.balanced)
             for row, kernel in enumerate(self._kernels(fold)):
-                scores[row] += [svm.held_out_score(kernel, c) for c in self.c]
-        best_gamma, best_c = np.unravel_index(scores.argmax(), scores.shape)
+                scores[row] += [svm.held_out_score(kernel, c) - svm.saturated for c in self.c]
+        best_gamma, best_c = divmod(int(scores.argmax()), len(self.c))
         return self.c[best_c], self.gamma[best_gamma]
 
     def best_by_leave_one_out(

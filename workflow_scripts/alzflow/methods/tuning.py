@@ -44,6 +44,7 @@ class TunedSvm(ClassifierMixin, BaseEstimator):
     prepare: Any
     folds: Any
     random_state: int
+    prepare_: Any
     svm_: SVC
 
     def decision_function(self, X: Any) -> np.ndarray:

@@ -55,7 +55,7 @@ def _curves(description: CurveFigure) -> Figure:
 
 def _panel(axes: Axes, panel: Panel) -> None:
     for curve in panel.curves:
-        look = {"linestyle": "--", "alpha": 0.65} if curve.dashed else {}
+        look: dict = {"linestyle": "--", "alpha": 0.65} if curve.dashed else {}
         axes.plot(curve.x, curve.y, color=COLOURS[curve.source], label=curve.label, **look)
     for point in panel.points:
         colour = COLOURS[point.source]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from string import ascii_lowercase
+from typing import Any
 
 import nibabel as nib
 import numpy as np
@@ -24,7 +25,7 @@ ROW_INCHES = 1.5
 def draw_slices(description: BrainFigure, width: float) -> Figure:
     cuts = _cuts(description.peaks)
     background = nib.Nifti1Image.from_filename(description.background)
-    white = float(np.percentile(background.get_fdata(), 99.9))
+    white = float(np.percentile(background.get_fdata()[::2, ::2, ::2], 99.9))
     # Sagittal slices run along y and the others along x. The last column is the colour bar.
     widths = [np.ptp(BOUNDS[1 if axis == 0 else 0]) for axis, _ in cuts]
     figure = Figure(figsize=(width, ROW_INCHES * len(description.maps)))
@@ -40,7 +41,8 @@ def draw_slices(description: BrainFigure, width: float) -> Figure:
             _show(axes, background, axis, mm, cmap="gray", vmin=-0.3 * white, vmax=1.1 * white)
             overlay = _show(axes, brain_map.image, axis, mm, **_colours(brain_map))
             if row[0] is grid[-1][0]:
-                axes.text(0.5, 0, f"{'xyz'[axis]} = {mm:z.0f}", **_at(axes, "center", "top"))
+                label = f"{'xyz'[axis]} = {mm:z.0f}".replace("-", "\N{MINUS SIGN}")
+                axes.text(0.5, 0, label, **_at(axes, "center", "top"))
         for side, x in (("L", 0.06), ("R", 0.94)):
             row[1].text(x, 0.9, side, **_at(row[1], "center", "center"))
         row[0].set_title(f"({letter}) {brain_map.title}", pad=2)
@@ -72,13 +74,13 @@ def _at(axes: Axes, horizontal: str, vertical: str) -> dict:
     return {"transform": axes.transAxes, "ha": horizontal, "va": vertical, "fontsize": 7}
 
 
-def _show(axes: Axes, image: nib.Nifti1Image, axis: int, mm: float, **colours: object) -> AxesImage:
+def _show(axes: Axes, image: nib.Nifti1Image, axis: int, mm: float, **colours: Any) -> AxesImage:
     """Draw the non-zero voxels of one slice of an image whose axes are those of MNI space."""
     image = nib.as_closest_canonical(image)
     affine = np.asarray(image.affine)
     origin, step = affine[:3, 3], np.diag(affine)[:3]
     index = np.clip(round((mm - origin[axis]) / step[axis]), 0, image.shape[axis] - 1)
-    plane = image.get_fdata().take(index, axis)
+    plane = np.moveaxis(image.get_fdata(), axis, 0)[index]
     across, up = (other for other in range(3) if other != axis)
     left, bottom = (origin - step / 2)[[across, up]]
     right, top = (origin + step * (np.array(image.shape) - 0.5))[[across, up]]

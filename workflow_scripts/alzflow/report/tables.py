@@ -32,7 +32,7 @@ _ESCAPES = str.maketrans(
     }
     | _GREEK
 )
-_OPENING = r"""% Compile this file alone, or \input it in a document that loads booktabs and longtable.
+_OPENING = r"""% Compile this alone, or \input it after loading booktabs and longtable.
 \ifdefined\section\else
   \documentclass{article}
   \usepackage[margin=15mm]{geometry}

@@ -13,7 +13,8 @@ from alzflow.papers.xiao2017.comparison import Comparison
 from alzflow.tsv import read_tsv
 
 ATLAS = "neuromorphometrics"
-SEARCH_VOXELS = 5
+NOT_GREY_MATTER = "white matter|vent(?:ricle)?$|csf|vessel|chiasm"
+SEARCH_VOXELS = 8
 
 
 def cluster_table(each: Comparison, number: str) -> Table:
@@ -43,7 +44,8 @@ def cluster_table(each: Comparison, number: str) -> Table:
         f"The largest clusters of grey-matter difference, {each.task.name}, with their peaks in "
         f"MNI millimetres. {_method(each)} Every nested fold finds its own clusters: the rows "
         "shown come from everyone and enter no score, and the last column is the share of folds "
-        "whose clusters hold that peak. Our region names are from the Neuromorphometrics atlas."
+        "whose clusters hold that peak. Our regions are the nearest grey matter of the "
+        "Neuromorphometrics atlas."
     )
     columns = ["Source", "Cluster", "Region at peak", "Voxels", "x", "y", "z"]
     return Table(number, caption, [*columns, _statistic(each), "Folds (%)"], rows, stubs=3)
@@ -76,23 +78,24 @@ def cluster_figure(each: Comparison, number: str) -> BrainFigure:
 
 
 def region_at(point_mm: Sequence[float], atlases: Path) -> str | None:
-    """The name of the labelled voxel nearest to a point, if one is within a few voxels."""
+    """The grey-matter region nearest to a point, if one is within a few voxels."""
     labels, affine, names = _atlas(atlases)
     voxel = np.round(nib.affines.apply_affine(np.linalg.inv(affine), point_mm)).astype(int)
     start, stop = np.maximum(voxel - SEARCH_VOXELS, 0), np.maximum(voxel + SEARCH_VOXELS + 1, 0)
-    nearby = np.argwhere(labels[tuple(map(slice, start, stop))]) + start
+    nearby = np.argwhere(np.isin(labels[tuple(map(slice, start, stop))], list(names))) + start
     if len(nearby) == 0:
         return None
     nearest = nearby[np.square(nearby - voxel).sum(axis=1).argmin()]
-    return names[int(labels[tuple(nearest)])].replace("_", " ")
+    return names[int(labels[tuple(nearest)])]
 
 
 @cache
 def _atlas(atlases: Path) -> tuple[np.ndarray, np.ndarray, dict[int, str]]:
     image = nib.Nifti1Image.from_filename(atlases / f"{ATLAS}.nii.gz")
     table = read_tsv(atlases / f"{ATLAS}.tsv", text=["name"])
-    names = dict(zip(table["index"], table["name"], strict=True))
-    return np.asarray(image.dataobj), np.asarray(image.affine), names
+    names = table.set_index("index")["name"].str.replace("_", " ").drop(0, errors="ignore")
+    grey = names[~names.str.contains(NOT_GREY_MATTER, case=False)]
+    return np.asarray(image.dataobj), np.asarray(image.affine), grey.to_dict()
 
 
 def _inside_clusters(fit: Fit) -> nib.Nifti1Image:

@@ -16,6 +16,8 @@ from alzflow.methods.svm_grid import SvmGrid
 from alzflow.papers.plan import Request
 from alzflow.papers.xiao2017 import names
 
+PAPER_PEOPLE = 170
+
 
 class Inputs:
     """Nothing here is fitted. VBM enters as a row number of the voxel matrix, and covariates."""
@@ -73,6 +75,12 @@ class Inputs:
 
 def fitted_clusters(preparation: Remembered) -> ClusterVolumes:
     return preparation.transformer_[0].named_transformers_["vbm"].transformer_
+
+
+def linear_c(request: Request) -> float:
+    """The linear SVM's C. Beyond the paper's size it shrinks, so that the summed loss weighs the
+    same against the margin; the solver's work would otherwise grow steeply."""
+    return request.settings["selection"]["c"] * min(1, PAPER_PEOPLE / len(request.sample.labels))
 
 
 def svm_grid(request: Request, multikernel: bool = False) -> SvmGrid:

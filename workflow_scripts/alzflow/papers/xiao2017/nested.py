@@ -14,7 +14,7 @@ from alzflow.methods.svm_grid import GridSvm
 from alzflow.methods.tuning import InnerFold
 from alzflow.papers.plan import Experiment, Findings, Plan, Request
 from alzflow.papers.xiao2017 import names
-from alzflow.papers.xiao2017.inputs import Inputs, fitted_clusters, svm_grid
+from alzflow.papers.xiao2017.inputs import Inputs, fitted_clusters, linear_c, svm_grid
 from alzflow.papers.xiao2017.maps import cluster_findings
 
 
@@ -26,8 +26,8 @@ def plan_nested(request: Request) -> Plan:
     matrix = inputs.matrix(inputs.blocks)
     grid = svm_grid(request)
     tuning = {"folds": settings["inner_folds"], "random_state": request.seed}
-    selection = settings["selection"]
-    proposed = CovarianceRfeSvm(prepare[everything], selection["k"], selection["c"], grid, **tuning)
+    ks, c = settings["selection"]["k"], linear_c(request)
+    proposed = CovarianceRfeSvm(prepare[everything], ks, c, grid, **tuning)
     record = _Record(request, inputs)
 
     if request.quick:

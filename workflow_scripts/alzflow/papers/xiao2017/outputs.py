@@ -19,8 +19,8 @@ PAIR_SLOTS, THREE_WAY_SLOT = (0, 1, 2), 3
 PROTOCOL_NOTE = (
     "Nested is the result: clusters, ranking, subset and tuning come from the training fold "
     "alone. The published protocol follows our reading of the paper's text, and makes those "
-    "choices on everyone, held-out people included. Printed figures are the authors' own, on "
-    "their 170 ADNI participants."
+    "choices on everyone, held-out people included. The two also differ in covariates, class "
+    "weights and folds. Printed figures are the authors' own, on their 170 ADNI participants."
 )
 
 

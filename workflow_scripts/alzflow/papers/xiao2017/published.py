@@ -14,7 +14,7 @@ from alzflow.methods.rfe import forward_order, growing_kernels, rank_features, s
 from alzflow.methods.svm_grid import SvmGrid
 from alzflow.papers.plan import Experiment, Findings, Plan, Request
 from alzflow.papers.xiao2017 import names
-from alzflow.papers.xiao2017.inputs import Inputs, fitted_clusters, svm_grid
+from alzflow.papers.xiao2017.inputs import Inputs, fitted_clusters, linear_c, svm_grid
 from alzflow.papers.xiao2017.maps import cluster_findings
 
 SPLIT_PARTS = 4  # 3:1
@@ -37,7 +37,7 @@ def plan_published(request: Request) -> Plan:
         return Model(of, name, _tuned(grid, values, labels), values, name == names.PROPOSED)
 
     split = stratified(SPLIT_PARTS, 1)[0]
-    ks, c = settings["selection"]["k"], settings["selection"]["c"]
+    ks, c = settings["selection"]["k"], linear_c(request)
     ranking = rank_features(features, labels, c, balanced=False)
     orders = [forward_order(features, ranking, k) for k in ks]
     sizes = subset_sizes(features.shape[1])

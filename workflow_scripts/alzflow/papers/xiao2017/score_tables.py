@@ -28,7 +28,8 @@ def people_table(results: Results) -> Table:
     analysed = results.people.loc[sorted({p for fit in results.fits for p in fit.participants})]
     mmse = [column for column in analysed if column.lower() == "mmse"]
     rows: list[list[str | None]] = []
-    for diagnosis in dict.fromkeys(name for fit in results.fits for name in fit.classes):
+    widest_first = sorted(results.fits, key=lambda fit: -len(fit.classes))
+    for diagnosis in dict.fromkeys(name for fit in widest_first for name in fit.classes):
         group = analysed[analysed["diagnosis"] == diagnosis]
         male, female = ((group["sex"] == sex).sum() for sex in "MF")
         rows.append(
@@ -94,7 +95,7 @@ def _score_table(
     caption += (
         " Values are percentages, with 95% intervals; the first class of a pair is positive. "
         f"Nested ({repeats} \N{MULTIPLICATION SIGN} {folds} folds) is the result. "
-        "The published protocol makes its choices on everyone, so its values are optimistic. "
+        "The published protocol makes its choices on everyone, so its values can be optimistic. "
         "Printed values are the paper's, on its own participants, where it has the same task."
     )
     if nested.absent_blocks:
