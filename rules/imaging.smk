@@ -35,8 +35,7 @@ rule atlas:
             # Its files are checked against their published checksums.
             atlas_dir=Untracked(settings["atlas_dir"] and Path(settings["atlas_dir"])),
             template=paths.TEMPLATE,
-            image=paths.ATLAS_IMAGE,
-            table=paths.ATLAS_TABLE,
+            folder=paths.ATLASES,
             depends=rules.template.params.recipe,
         ),
     shell:

@@ -36,17 +36,35 @@ BRAINNETOME_SHA256 = {
 
 @dataclass(frozen=True)
 class BuiltIn:
+    """Labels that are listed as neither fluid nor white matter are grey matter."""
+
     template: str
     atlasreader_name: str | None
+    fluid: tuple[int, ...] = ()
+    white: tuple[int, ...] = ()
+    # Thalamus, putamen and pallidum: grey matter that is nearly as bright as white.
+    bright: tuple[int, ...] = ()
 
 
 BUILT_IN = {
     "aal": BuiltIn("MNI152NLin6Asym", "aal"),
     "aicha": BuiltIn("MNI152NLin6Asym", "aicha"),
     "brainnetome": BuiltIn("MNI152NLin6Asym", None),
-    "desikan": BuiltIn(OWN_LABELS, "desikan_killiany"),
-    "harvardoxford": BuiltIn("MNI152NLin6Asym", "harvard_oxford"),
-    ANATOMY: BuiltIn(OWN_LABELS, "neuromorphometrics"),
+    "desikan": BuiltIn(
+        OWN_LABELS,
+        "desikan_killiany",
+        fluid=(4, 5, 14, 15, 24, 30, 31, 43, 44, 62, 63, 80),
+        white=(2, 7, 16, 28, 41, 46, 60, 77, 85, 251, 252, 253, 254, 255),
+        bright=(10, 12, 13, 49, 51, 52),
+    ),
+    "harvardoxford": BuiltIn("MNI152NLin6Asym", "harvard_oxford", fluid=(97, 106), white=(102,)),
+    ANATOMY: BuiltIn(
+        OWN_LABELS,
+        "neuromorphometrics",
+        fluid=(4, 11, 46, 49, 50, 51, 52, 63, 64),
+        white=(35, 40, 41, 44, 45, 61, 62, 69),
+        bright=(55, 56, 57, 58, 59, 60),
+    ),
 }
 
 

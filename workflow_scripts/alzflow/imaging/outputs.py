@@ -1,10 +1,12 @@
-"""The names of a scan's derivatives."""
+"""The names of a scan's derivatives, and of an atlas's files."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
 SPACE = "MNI152NLin2009aSym"
 TISSUES = ("CSF", "GM", "WM")
+# Tissue fractions are stored as bytes, in steps of this size.
+FRACTION_STEP = 1 / 255
 
 
 @dataclass(frozen=True)
@@ -52,3 +54,36 @@ class ScanFiles:
 
     def block(self, name: str) -> Path:
         return self._named(f"block-{name}.json")
+
+    @property
+    def maps(self) -> list[Path]:
+        """What the chain writes for a scan that it can process."""
+        tissues = [self.probseg(tissue) for tissue in TISSUES]
+        return [
+            self.brain_mask,
+            *tissues,
+            self.affine,
+            self.warp,
+            self.modulated_gm,
+            self.affine_t1,
+        ]
+
+
+@dataclass(frozen=True)
+class AtlasFiles:
+    """An atlas on our template."""
+
+    folder: Path
+    name: str
+
+    @property
+    def labels(self) -> Path:
+        return self.folder / f"{self.name}.nii.gz"
+
+    @property
+    def lookup(self) -> Path:
+        return self.folder / f"{self.name}_by-tissue.nii.gz"
+
+    @property
+    def regions(self) -> Path:
+        return self.folder / f"{self.name}.tsv"

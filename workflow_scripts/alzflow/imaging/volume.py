@@ -11,6 +11,8 @@ from scipy import ndimage
 
 from alzflow.files import atomic
 
+FWHM_PER_SIGMA = 2.355
+
 
 def transform_points(matrix: NDArray, points: NDArray) -> NDArray:
     """Apply a 4 x 4 matrix to points of shape (3, n)."""
@@ -73,10 +75,29 @@ class Volume:
         """For a mask: the positions of its voxels, of shape (3, n)."""
         return transform_points(self.affine, np.array(np.nonzero(self.data), np.float32))
 
-    def sample(self, points: NDArray, order: int = 1, mode: str = "constant") -> NDArray:
+    def sample(self, points: NDArray, mode: str = "constant") -> NDArray:
         indices = transform_points(np.linalg.inv(self.affine), points)
-        output = np.float32 if order else self.data.dtype
-        return ndimage.map_coordinates(self.data, indices, output, order, mode)
+        return ndimage.map_coordinates(self.data, indices, np.float32, 1, mode)
+
+    def sample_labels(self, points: NDArray) -> NDArray:
+        """The label with the most trilinear weight, which is smoother than the nearest one."""
+        indices = transform_points(np.linalg.inv(self.affine), points) + 1
+        padded = np.pad(self.data, 1)
+        indices = np.clip(indices, 0, np.array(padded.shape)[:, None] - 1.001, dtype=np.float32)
+        low = indices.astype(np.intp)
+        corners = np.array(list(np.ndindex(2, 2, 2)))[:, :, None]
+        labels = np.array([padded[tuple(low + corner)] for corner in corners])
+        mixed = (labels != labels[0]).any(axis=0)
+        rivals = labels[:, mixed]
+        weights = (1 - np.abs((indices - low)[:, mixed] - corners)).prod(axis=1)
+        votes = np.array([(weights * (rivals == rival)).sum(axis=0) for rival in rivals])
+        labels[0, mixed] = np.take_along_axis(rivals, votes.argmax(axis=0)[None], 0)[0]
+        return labels[0]
+
+    def nearest(self, points: NDArray) -> NDArray:
+        """The voxel that holds each point, with any further axes; beyond the edge, the edge's."""
+        indices = np.rint(transform_points(np.linalg.inv(self.affine), points)).astype(np.intp)
+        return self.data[tuple(np.clip(indices, 0, np.array(self.shape)[:, None] - 1))]
 
     def resampled(self, grid: "Volume", order: int = 1, mode: str = "constant") -> "Volume":
         data = ndimage.affine_transform(
@@ -99,10 +120,13 @@ class Volume:
         shape = np.floor((np.array(self.shape) - 1) / scale + 1e-6).astype(int) + 1
         return Volume(np.zeros(shape, np.float32), self.affine @ np.diag([*scale, 1]))
 
-    def reduced(self, grid: "Volume") -> "Volume":
-        """Resample to a grid that may be coarser, without aliasing."""
+    def antialiased(self, grid: "Volume") -> "Volume":
+        """Smoothed just enough to be sampled on a grid that may be coarser."""
         extra_width = np.sqrt(np.maximum(grid.spacing.mean() ** 2 - self.spacing**2, 0))
-        return self.smoothed(extra_width / 2.355).resampled(grid)
+        return self.smoothed(extra_width / FWHM_PER_SIGMA)
+
+    def reduced(self, grid: "Volume") -> "Volume":
+        return self.antialiased(grid).resampled(grid)
 
     def box(self, margin_mm: float = 0) -> tuple[slice, ...]:
         """The slices that hold every non-zero voxel and a margin."""

@@ -1,0 +1,125 @@
+"""Taking a visit's candidate scans through the chain, and writing what comes of them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from alzflow.files import atomic, write_json
+from alzflow.imaging import quality
+from alzflow.imaging.chain import Processed, process
+from alzflow.imaging.engines import Engine
+from alzflow.imaging.measures import quality_measures, volumes_ml
+from alzflow.imaging.normalised import affine_brain, modulated_grey_matter
+from alzflow.imaging.outputs import FRACTION_STEP, TISSUES, ScanFiles
+from alzflow.imaging.picture import processed_picture, raw_picture
+from alzflow.imaging.reading import UnusableScanError, read_scan
+from alzflow.imaging.template import Template
+from alzflow.imaging.upright import as_stored, turn_upright, world_to_upright
+from alzflow.imaging.volume import Volume
+
+MODULATED_STEP = 1 / 1024
+
+
+@dataclass
+class Attempt:
+    """How far one candidate got."""
+
+    stored: Volume | None = None
+    processed: Processed | None = None
+    measures: dict[str, float] = field(default_factory=dict)
+    failures: list[str] = field(default_factory=list)
+
+
+def process_visit(
+    candidates: Sequence[Path],
+    template: Template,
+    engine: Engine,
+    spacing_mm: float,
+    files: ScanFiles,
+) -> None:
+    """Keep the first candidate that passes or, if none does, the first that got furthest."""
+    reasons = []
+    chosen, best = 0, Attempt()
+    for number, path in enumerate(candidates):
+        attempt = _attempt(path, template, engine, spacing_mm)
+        reasons.append(" ".join(attempt.failures))
+        if number == 0 or _progress(attempt) > _progress(best):
+            chosen, best = number, attempt
+        if not attempt.failures:
+            break
+
+    # A scan that was replaced by a worse one must not keep the old one's maps.
+    for stale in (*files.maps, files.picture):
+        stale.unlink(missing_ok=True)
+    _write_images(best, template, files)
+    write_json(files.status, _status(best, chosen, reasons))
+
+
+def _attempt(path: Path, template: Template, engine: Engine, spacing_mm: float) -> Attempt:
+    attempt = Attempt()
+    try:
+        attempt.stored = read_scan(path)
+        attempt.processed = process(turn_upright(attempt.stored), template, engine, spacing_mm)
+    except UnusableScanError as error:
+        attempt.failures = [str(error)]
+    else:
+        attempt.measures = quality_measures(attempt.processed, template)
+        attempt.failures = quality.failures(attempt.measures)
+        attempt.measures["margin"] = round(quality.margin(attempt.measures), 4)
+    return attempt
+
+
+def _progress(attempt: Attempt) -> int:
+    return (attempt.stored is not None) + (attempt.processed is not None) + (not attempt.failures)
+
+
+def _status(attempt: Attempt, chosen: int, reasons: list[str]) -> dict[str, Any]:
+    scan = attempt.processed
+    return {
+        "format": 1,
+        "candidate": chosen,
+        "processed": scan is not None,
+        "stripped": scan is not None and scan.icv_ml is None,
+        "measures": attempt.measures,
+        "failures": attempt.failures,
+        "passed_over": [
+            {"candidate": number, "reason": reason}
+            for number, reason in enumerate(reasons)
+            if number != chosen
+        ],
+        "volumes": volumes_ml(scan) if scan else {},
+    }
+
+
+def _write_images(attempt: Attempt, template: Template, files: ScanFiles) -> None:
+    if attempt.stored is None:
+        return
+    if attempt.processed is None:
+        picture = raw_picture(turn_upright(attempt.stored))
+    else:
+        _write_maps(attempt.processed, attempt.stored, template, files)
+        picture = processed_picture(attempt.processed, template)
+    with atomic(files.picture) as partial:
+        picture.save(partial, quality=85, subsampling=0)
+
+
+def _write_maps(scan: Processed, stored: Volume, template: Template, files: ScanFiles) -> None:
+    def save_native(values: NDArray, path: Path, step: float | None = None) -> None:
+        as_stored(scan.mask.filled(values.astype(np.uint8)).data, stored).save(path, step)
+
+    save_native(np.ones(len(scan.tissues.intensity)), files.brain_mask)
+    for tissue, fraction in zip(TISSUES, scan.tissues.fractions, strict=True):
+        steps = np.rint(np.clip(fraction, 0, 1) / FRACTION_STEP)
+        save_native(steps, files.probseg(tissue), FRACTION_STEP)
+
+    with atomic(files.affine) as partial:
+        np.savetxt(partial, scan.matrix @ world_to_upright(stored))
+    scan.warp.save(files.warp)
+    modulated = modulated_grey_matter(scan, template)
+    steps = np.minimum(np.rint(modulated.data / MODULATED_STEP), np.iinfo(np.int16).max)
+    modulated.like(steps.astype(np.int16)).save(files.modulated_gm, MODULATED_STEP)
+    affine_brain(scan, template).save(files.affine_t1)
