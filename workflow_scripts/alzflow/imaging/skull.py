@@ -5,9 +5,9 @@ from numpy.typing import NDArray
 
 from alzflow.imaging.volume import Volume
 
-# Rays leave this point of the template, upwards and sideways, through the cranial vault.
+# Rays leave this point of the template through the cranial vault.
 CENTRE_MM = (0, -20, 10)
-RAYS = 2000
+SPHERE_RAYS = 3000
 STEP_MM = 0.5
 LONGEST_RAY_MM = 120
 BEYOND_BRAIN_MM = 20
@@ -25,11 +25,11 @@ def intracranial_volume(aligned: Volume, outline: Volume, scale: float) -> float
     where one mm³ is `scale` mm³ of the head. The outline alone would shrink with the brain, so
     the gap between it and the vault is added.
     """
-    directions = _upper_directions()
+    directions = _vault_directions()
 
     def along(volume: Volume, radii: NDArray) -> NDArray:
         points = np.reshape(CENTRE_MM, (3, 1, 1)) + directions[:, :, None] * radii
-        return volume.sample(points.reshape(3, -1)).reshape(RAYS, -1)
+        return volume.sample(points.reshape(3, -1)).reshape(directions.shape[1], -1)
 
     brain_radius = along(outline, np.arange(0, LONGEST_RAY_MM, STEP_MM)).sum(axis=1) * STEP_MM
     profiles = along(aligned, brain_radius[:, None] + np.arange(0, BEYOND_BRAIN_MM, STEP_MM))
@@ -39,13 +39,14 @@ def intracranial_volume(aligned: Volume, outline: Volume, scale: float) -> float
     rise = profiles - np.minimum.accumulate(profiles, axis=1)
     first_bright = (rise >= rise.max(axis=1, keepdims=True) / 2).argmax(axis=1) * STEP_MM
     gap = np.clip(first_bright - BONE_MM / np.cbrt(scale), *GAP_MM)
-    shell_mm3 = 2 * np.pi / 3 * np.mean((brain_radius + gap) ** 3 - brain_radius**3)
+    shell_mm3 = 4 * np.pi / 3 * np.sum((brain_radius + gap) ** 3 - brain_radius**3) / SPHERE_RAYS
     return float(outline.total_ml + shell_mm3 / 1000) * scale
 
 
-def _upper_directions() -> NDArray:
-    """Unit vectors spread evenly over a hemisphere, along a golden spiral."""
-    height = (np.arange(RAYS) + 0.5) / RAYS
-    angle = np.pi * (3 - np.sqrt(5)) * np.arange(RAYS)
+def _vault_directions() -> NDArray:
+    """Unit vectors spread evenly along a golden spiral, but for the skull's base and the orbits."""
+    height = 1 - 2 * (np.arange(SPHERE_RAYS) + 0.5) / SPHERE_RAYS
+    angle = np.pi * (3 - np.sqrt(5)) * np.arange(SPHERE_RAYS)
     width = np.sqrt(1 - height**2)
-    return np.array([width * np.cos(angle), width * np.sin(angle), height])
+    right, forward = width * np.cos(angle), width * np.sin(angle)
+    return np.array([right, forward, height])[:, (height > 0) | ((height > -0.5) & (forward < 0.3))]
