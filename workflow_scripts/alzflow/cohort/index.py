@@ -23,6 +23,12 @@ class Visit:
     handedness: str | None = None
     icv: float | None = None
     site: str | None = None
+    # The rest come from ADNI alone. `group` is the participant's at enrolment, such as EMCI.
+    date: str | None = None
+    phase: str | None = None
+    group: str | None = None
+    field_strength: float | None = None
+    amyloid: str | None = None
 
 
 @dataclass(frozen=True)
@@ -34,6 +40,7 @@ class Scan:
     modality: str
     label: str
     candidates: list[str]
+    field_strength: float | None = None
 
     @property
     def session(self) -> str:
@@ -73,11 +80,14 @@ class Index:
     blocks: dict[str, dict[str, list[float | None]]] = field(default_factory=dict)
     exclusions: list[Exclusion] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    # `scans` are the T1 scans alone.
+    pet: list[Scan] = field(default_factory=list)
+    genotypes: list[str] = field(default_factory=list)
 
     def save(self, path: Path) -> None:
         records = {
             name: [vars(record) for record in getattr(self, name)]
-            for name in ("visits", "scans", "exclusions")
+            for name in ("visits", "scans", "exclusions", "pet")
         }
         write_json(path, {"format": FORMAT, **vars(self), **records})
 
@@ -92,4 +102,6 @@ class Index:
             blocks=stored["blocks"],
             exclusions=[Exclusion(**exclusion) for exclusion in stored["exclusions"]],
             notes=stored["notes"],
+            pet=[Scan(**scan) for scan in stored.get("pet", [])],
+            genotypes=stored.get("genotypes", []),
         )

@@ -1,0 +1,1 @@
+"""A raw ADNI download, as the cohort."""
