@@ -17,5 +17,6 @@ dependencies:
       - picsl-greedy==1.4.0.3
       - pillow==13.0.0
       - pooch==1.9.0
+      - pydicom==3.0.2
       - scipy==1.15.3
       - simpleitk==2.6.0
