@@ -5,6 +5,7 @@ The Snakefile and every scan's job load this, so it imports no reader and nothin
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypedDict
 
 from alzflow.errors import InputError
 from alzflow.files import read_json, write_json
@@ -31,6 +32,13 @@ class Visit:
     amyloid: str | None = None
 
 
+class SeriesEntry(TypedDict):
+    image: str
+    description: str
+    date: str
+    folders: list[str]
+
+
 @dataclass(frozen=True)
 class Scan:
     """One visit's images of one modality, best first, as paths from the study folder."""
@@ -41,6 +49,8 @@ class Scan:
     label: str
     candidates: list[str]
     field_strength: float | None = None
+    # From ADNI, what each candidate is and all the folders that hold its files.
+    series: list[SeriesEntry] = field(default_factory=list)
 
     @property
     def session(self) -> str:
@@ -83,6 +93,8 @@ class Index:
     # `scans` are the T1 scans alone.
     pet: list[Scan] = field(default_factory=list)
     genotypes: list[str] = field(default_factory=list)
+    # The participants who are in those files.
+    genotyped: list[str] = field(default_factory=list)
 
     def save(self, path: Path) -> None:
         records = {
@@ -104,4 +116,5 @@ class Index:
             notes=stored["notes"],
             pet=[Scan(**scan) for scan in stored.get("pet", [])],
             genotypes=stored.get("genotypes", []),
+            genotyped=stored.get("genotyped", []),
         )

@@ -32,6 +32,11 @@ def image_id(name: str) -> str | None:
     return match[1] if match else None
 
 
+def files_under(folder: Path) -> list[Path]:
+    # File browsers drop dot-files into the folders that they show.
+    return sorted(file for file in folder.rglob("[!.]*") if file.is_file())
+
+
 def archive_of(folder: Path) -> Path | None:
     return next((p for p in folder.parents if p.suffix.lower() == ".zip" and p.is_file()), None)
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from alzflow.cohort.pieces import Pieces
 from alzflow.files import atomic, write_json
 from alzflow.imaging import quality
 from alzflow.imaging.chain import Processed, process
@@ -35,7 +36,7 @@ class Attempt:
 
 
 def process_visit(
-    candidates: Sequence[Path],
+    candidates: Sequence[Path | Pieces],
     template: Template,
     engine: Engine,
     spacing_mm: float,
@@ -59,7 +60,7 @@ def process_visit(
     write_json(files.status, _status(best, chosen, reasons))
 
 
-def _attempt(path: Path, template: Template, engine: Engine, spacing_mm: float) -> Attempt:
+def _attempt(path: Path | Pieces, template: Template, engine: Engine, spacing_mm: float) -> Attempt:
     attempt = Attempt()
     try:
         attempt.stored = read_scan(path)

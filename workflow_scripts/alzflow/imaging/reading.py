@@ -13,6 +13,8 @@ from nibabel.freesurfer.mghformat import MGHError
 from nibabel.spatialimages import HeaderDataError, SpatialImage
 from nibabel.wrapstruct import WrapStructError
 
+from alzflow.cohort.pieces import DAMAGED_ZIP, NIFTI, Pieces, files_under
+from alzflow.imaging.slices import fault, read_slices
 from alzflow.imaging.volume import Volume
 
 MAX_VOXELS = 512**3
@@ -39,13 +41,15 @@ class UnusableScanError(Exception):
     """A fault of the scan itself, which excludes it. Faults of the machine are never this."""
 
 
-def read_scan(path: Path) -> Volume:
+def read_scan(source: Path | Pieces) -> Volume:
     """Read a NIfTI, MGZ or Analyze file or a DICOM folder that could hold a head."""
-    if path.is_dir():
-        with tempfile.TemporaryDirectory() as folder:
-            scan = read_image(_convert_dicom(path, Path(folder)))
-    else:
-        scan = read_image(path)
+    with tempfile.TemporaryDirectory() as scratch:
+        if isinstance(source, Pieces):
+            scan = _read_pieces(source, Path(scratch))
+        elif source.is_dir():
+            scan = _read_dicom(files_under(source), Path(scratch))
+        else:
+            scan = read_image(source)
     _check_size_of_head(scan)
     return scan
 
@@ -102,19 +106,49 @@ def _check_size_of_head(scan: Volume) -> None:
         )
 
 
-def _convert_dicom(series: Path, folder: Path) -> Path:
+def _read_pieces(pieces: Pieces, scratch: Path) -> Volume:
+    gathered = scratch / "gathered"
+    gathered.mkdir()
+    try:
+        files = pieces.gather(gathered)
+    except DAMAGED_ZIP as error:
+        raise UnusableScanError(
+            f"The scan's zip file is damaged ({type(error).__name__}). Download it again."
+        ) from error
+    volumes = [file for file in files if file.name.lower().endswith(NIFTI)]
+    if not volumes or any(file.suffix.lower() == ".dcm" for file in files):
+        return _read_dicom([file for file in files if file not in volumes], scratch)
+    # An image may have been compressed, and its first form kept.
+    if (count := len({file.name.removesuffix(".gz") for file in volumes})) > 1:
+        raise UnusableScanError(f"The image comes as {count} NIfTI files, not one.")
+    return read_image(volumes[0])
+
+
+def _read_dicom(files: list[Path], scratch: Path) -> Volume:
     from dcm2niix import bin as program
 
-    # No defaults file, no sidecar and a numbered name: nothing of the header is written.
-    options = ["-g", "i", "-b", "n", "-z", "n", "-f", "%s", "-o", str(folder)]
-    done = subprocess.run([program, *options, str(series.resolve())], check=False)
+    slices = read_slices(files)
+    if reason := fault(slices):
+        raise UnusableScanError(reason)
+    series, converted = scratch / "series", scratch / "converted"
+    series.mkdir()
+    converted.mkdir()
+    for number, file in enumerate(files):
+        (series / f"{number}.dcm").symlink_to(file.absolute())
+    # No defaults file, no sidecar and a numbered name: nothing of the header is written. What
+    # the program prints can quote the header, so it stays out of the log.
+    options = ["-g", "i", "-b", "n", "-z", "n", "-f", "%s", "-o", str(converted)]
+    done = subprocess.run([program, *options, str(series)], check=False, capture_output=True)
     if done.returncode in BAD_SERIES:
         raise UnusableScanError("The folder holds no complete, readable DICOM series.")
     done.check_returncode()
-    volumes = sorted(folder.glob("*.nii"))
+    volumes = sorted(converted.glob("*.nii"))
     if len(volumes) != 1:
         raise UnusableScanError(
             f"The DICOM folder converts to {len(volumes)} volumes, not one: it mixes series, "
             "or slices are missing."
         )
-    return volumes[0]
+    scan = read_image(volumes[0])
+    if len(slices) > 1 and len(slices) not in scan.shape:
+        raise UnusableScanError("A slice is missing, as one of the DICOM files is cut short.")
+    return scan

@@ -3,14 +3,21 @@
 from pathlib import Path
 from typing import Any
 
+from alzflow.cohort.pieces import Pieces
 from alzflow.imaging.derivatives import process_visit
 from alzflow.imaging.engines import Engine
 from alzflow.imaging.outputs import ScanFiles
 from alzflow.imaging.template import Template
 
 
-def run(candidates: list[Path], template: Path, imaging: dict[str, Any], prefix: Path) -> None:
+def run(
+    candidates: list[Path | dict[str, Any]], template: Path, imaging: dict[str, Any], prefix: Path
+) -> None:
     engine = Engine(imaging["engine"], imaging["seed"])
+    sources = [
+        one if isinstance(one, Path) else Pieces(one["image"], tuple(one["folders"]))
+        for one in candidates
+    ]
     process_visit(
-        candidates, Template.load(template), engine, imaging["resolution_mm"], ScanFiles(prefix)
+        sources, Template.load(template), engine, imaging["resolution_mm"], ScanFiles(prefix)
     )

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from alzflow.cohort.pieces import Pieces
 from alzflow.workflow import launcher
 from alzflow.workflow.code_hash import code_hash
 from alzflow.workflow.fingerprints import Fingerprints, digest
@@ -20,7 +21,7 @@ from alzflow.workflow.fingerprints import Fingerprints, digest
 class Source:
     """A file or folder from outside results/. Its content counts, and its path does not."""
 
-    path: Path
+    path: Path | Pieces
 
 
 @dataclass(frozen=True)
@@ -80,4 +81,8 @@ def _resolved(value: Any, wildcards: Any) -> Any:
 def _pass(value: Path | Source | Untracked) -> Any:
     if isinstance(value, Untracked):
         return value.value
-    return {launcher.PATH_KEY: str(value.path.absolute() if isinstance(value, Source) else value)}
+    if isinstance(value, Path):
+        return {launcher.PATH_KEY: str(value)}
+    if isinstance(value.path, Pieces):
+        return {"image": value.path.image, "folders": list(map(Source, value.path.folders))}
+    return value.path.absolute()
