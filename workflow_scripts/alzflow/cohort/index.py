@@ -93,6 +93,7 @@ class Index:
     # `scans` are the T1 scans alone.
     pet: list[Scan] = field(default_factory=list)
     genotypes: list[str] = field(default_factory=list)
+    simulated: bool = False
     # The participants who are in those files.
     genotyped: list[str] = field(default_factory=list)
 
@@ -116,5 +117,6 @@ class Index:
             notes=stored["notes"],
             pet=[Scan(**scan) for scan in stored.get("pet", [])],
             genotypes=stored.get("genotypes", []),
+            simulated=stored.get("simulated", False),
             genotyped=stored.get("genotyped", []),
         )

@@ -5,11 +5,11 @@ Every cell stays text until a caller asks for a column's numbers.
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import compress, islice
 from pathlib import Path
 
 from alzflow.cohort.cells import is_missing, is_number, number, spelling_key
@@ -130,15 +130,22 @@ def usual_spellings(texts: Iterable[str]) -> dict[str, str]:
     return {text: usual[spelling_key(text)] for text in counts}
 
 
-def read_table(path: Path, expected: Collection[str], problems: Problems) -> Table:
+def read_table(
+    path: Path,
+    expected: Collection[str],
+    problems: Problems,
+    keep: Callable[[str], bool] = bool,
+) -> Table:
     """Read the table whose header has the most of the `expected` column names.
 
     That settles the delimiter or the worksheet, and skips any title above the header.
-    Malformed rows are left out and added to `problems`.
+    Malformed rows are left out and added to `problems`. `keep` chooses columns by name.
     """
     grid, header_line, header = _find_header(path, read_grids(path), expected)
     columns = [name or f"{UNNAMED} {position}" for position, name in enumerate(header, start=1)]
-    for name, count in Counter(columns).items():
+    chosen = list(map(keep, columns))
+    kept = list(compress(columns, chosen))
+    for name, count in Counter(kept).items():
         if count > 1:
             problems.add(
                 f"{path.name} line {header_line}: {count} columns are named {quoted(name)}",
@@ -155,12 +162,12 @@ def read_table(path: Path, expected: Collection[str], problems: Problems) -> Tab
             problems.add(
                 f"{place} has {len(cells)} cell{'s' * (len(cells) > 1)}, "
                 f"but the header has {named_width}",
-                "Delete notes, complete rows that were cut short, and put quotation marks "
-                f"around any cell that contains {grid.delimiter!r}.",
+                "If the file was cut short, get it again. Otherwise delete notes, complete the "
+                f"rows, and put quotation marks around any cell that contains {grid.delimiter!r}.",
             )
         else:
-            rows.append(Row(place, dict(zip(columns, cells, strict=False))))
-    return Table(columns, rows, has_semicolons=grid.delimiter == ";")
+            rows.append(Row(place, dict(zip(kept, compress(cells, chosen), strict=False))))
+    return Table(kept, rows, has_semicolons=grid.delimiter == ";")
 
 
 def _find_header(
