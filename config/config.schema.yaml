@@ -23,6 +23,7 @@ properties:
           icv: *optional_text
           site: *optional_text
           t1: *optional_text
+          freesurfer: *optional_text
       blocks:
         type: object
         propertyNames:
@@ -31,6 +32,9 @@ properties:
           pattern: ^(?!vbm$)[a-z][a-z0-9_]{0,39}$(?!\n)
         additionalProperties: {type: array, minItems: 1, items: *text}
       participants: *optional_text
+      freesurfer: *optional_text
+      genotypes: {type: [array, "null"], items: *text}
+      genome_build: {enum: [hg18, hg19, hg38, null]}
 
   qc:
     type: object

@@ -7,6 +7,9 @@ cohort:
   columns: {}
   blocks: {}
   participants: null
+  freesurfer: null
+  genotypes: null
+  genome_build: null
 
 qc:
   accept: []

@@ -105,8 +105,35 @@ rule sheet_block:
         LAUNCH
 
 
-# A cohort without scans may bring its own `texture` or `gm_*` block in the sheet.
+rule snp_block:
+    input:
+        ancient(paths.INDEX),
+    output:
+        paths.FEATURES / "snp.tsv",
+        paths.SNPS,
+    log:
+        "logs/block/snp.log",
+    conda:
+        "../envs/tables.yaml"
+    resources:
+        mem_mb=2000,
+        runtime=600,
+    params:
+        **step(
+            "snp_block",
+            files=study.genotype_files,
+            people=study.genotyped_people,
+            build=settings["cohort"]["genome_build"],
+            block=paths.FEATURES / "snp.tsv",
+            listing=paths.SNPS,
+        ),
+    shell:
+        LAUNCH
+
+
+# A cohort without scans or genotypes may bring its own `texture`, `gm_*` or `snp` block.
 ruleorder: sheet_block > scan_block
+ruleorder: sheet_block > snp_block
 
 
 rule vbm:

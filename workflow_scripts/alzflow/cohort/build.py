@@ -11,12 +11,15 @@ from alzflow.cohort import bids
 from alzflow.cohort.block_columns import BlockReader
 from alzflow.cohort.columns import COVARIATES, REQUIRED, read_covariate
 from alzflow.cohort.entries import Entry, identify, read_participants, select
+from alzflow.cohort.freesurfer.blocks import with_freesurfer
+from alzflow.cohort.freesurfer.stats import stats_files
+from alzflow.cohort.genotypes.survey import with_genotypes
 from alzflow.cohort.index import Exclusion, Index, Scan, Visit
 from alzflow.cohort.labels import bids_label
 from alzflow.cohort.listing import Listing
 from alzflow.cohort.problems import Problems, quoted
 from alzflow.cohort.scan_files import same_images
-from alzflow.cohort.sheet import read_sheet
+from alzflow.cohort.sheet import listed_path, read_sheet
 from alzflow.cohort.tables import usual_spellings
 from alzflow.cohort.verdicts import too_many_failed
 from alzflow.errors import InputError
@@ -43,6 +46,11 @@ def build_index(settings: Settings, study: Path) -> Index:
     exclusions = left_out + without_scan
     causes = Counter(exclusion.cause for exclusion in exclusions)
     tally = "; ".join(f"{cause}: {count}" for cause, count in causes.items())
+    index = Index(visits, scans, blocks, exclusions, reader.notes)
+    if visits:
+        folders = _freesurfer_folders(settings, listing, entries)
+        index = with_freesurfer(index, folders, settings, study, problems)
+        index = with_genotypes(index, settings, study, problems)
     problems.raise_if_any()
     if not visits:
         problems.add(
@@ -50,7 +58,7 @@ def build_index(settings: Settings, study: Path) -> Index:
             "It needs rows with a participant and a diagnosis, who pass any filter.",
         )
         problems.raise_if_any()
-    return Index(visits, scans, blocks, exclusions, reader.notes)
+    return index
 
 
 def input_files(settings: Settings, study: Path) -> list[Path]:
@@ -62,7 +70,9 @@ def input_files(settings: Settings, study: Path) -> list[Path]:
     if settings.get("bids"):
         files += sorted(source.glob("sub-*/")) + sorted(source.glob("sub-*/ses-*/"))
     with suppress(InputError):
-        _, entries, _ = _read_entries(settings, study, Problems(source))
+        listing, entries, _ = _read_entries(settings, study, Problems(source))
+        for folder in _freesurfer_folders(settings, listing, entries).values():
+            files += stats_files(study / folder)
         files += [study / path for entry in entries for path in entry.t1]
     return list(filter(_exists, files))
 
@@ -86,6 +96,17 @@ def _read_entries(
     wanted = _wanted(settings, study, listing, problems)
     entries, left_out = select(identify(listing, problems), wanted)
     return listing, entries, listing.exclusions + left_out
+
+
+def _freesurfer_folders(
+    settings: Settings, listing: Listing, entries: list[Entry]
+) -> dict[tuple[str, int], Path]:
+    table = _source(settings) / "participants.tsv" if settings.get("bids") else _source(settings)
+    return {
+        (entry.participant, entry.month): listed_path(table, cell)
+        for entry in entries
+        if (cell := entry.row.value(listing.columns.get("freesurfer")))
+    }
 
 
 def _wanted(

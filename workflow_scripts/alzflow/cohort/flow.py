@@ -15,7 +15,25 @@ ALL = "(all)"
 
 def all_exclusions(index: Index, verdicts: Sequence[Verdict]) -> list[Exclusion]:
     exclusions = [*index.exclusions, *(e for verdict in verdicts for e in verdict.exclusions())]
+    exclusions += _spare_pet(index)
     return sorted(exclusions, key=lambda e: (STAGES.index(e.stage), e.participant, e.month or 0))
+
+
+def _spare_pet(index: Index) -> list[Exclusion]:
+    diagnoses = {(visit.participant, visit.month): visit.diagnosis for visit in index.visits}
+    return [
+        Exclusion(
+            scan.participant,
+            scan.month,
+            "files",
+            "pet candidate",
+            f"{path}: not needed, as {scan.series[0]['image']} ranks higher",
+            "Passed over",
+            diagnoses[scan.participant, scan.month],
+        )
+        for scan in index.pet
+        for path in scan.candidates[1:]
+    ]
 
 
 def cohort_flow(index: Index, verdicts: Sequence[Verdict]) -> pd.DataFrame:

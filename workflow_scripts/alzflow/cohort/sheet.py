@@ -16,10 +16,10 @@ def read_sheet(
     table = read_table(study / sheet, expected_names(mapping), problems)
     columns = find_columns(table, mapping, problems)
     cells = [row.value(columns.get("t1")) for row in table.rows]
-    return Listing(table, columns, [[_image(sheet, cell)] if cell else [] for cell in cells])
+    return Listing(table, columns, [[listed_path(sheet, cell)] if cell else [] for cell in cells])
 
 
-def _image(sheet: Path, cell: str) -> Path:
+def listed_path(sheet: Path, cell: str) -> Path:
     # Path.expanduser would raise for a name such as ~scan.nii.
     written = os.path.expanduser(cell.replace("\\", "/"))  # noqa: PTH111
     return sheet.parent / written

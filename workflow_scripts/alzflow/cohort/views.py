@@ -8,12 +8,16 @@ from pathlib import Path
 import pandas as pd
 
 from alzflow.cohort.flow import all_exclusions, cohort_flow
-from alzflow.cohort.index import Exclusion, Index
+from alzflow.cohort.index import Exclusion, Index, Scan
 from alzflow.cohort.verdicts import Verdict, too_many_failed
 from alzflow.errors import InputError
 from alzflow.tsv import write_tsv
 
 _EXAMPLES = 5
+_SCAN_COLUMNS = [
+    *("participant", "month", "modality", "path", "scan", "qc"),
+    *("image", "description", "date", "field_strength"),
+]
 
 
 def write_accepted(index: Index, verdicts: Sequence[Verdict], folder: Path) -> None:
@@ -33,17 +37,16 @@ def write_views(index: Index, verdicts: Sequence[Verdict], folder: Path) -> None
     exclusions = pd.DataFrame(
         map(vars, all_exclusions(index, verdicts)), columns=[f.name for f in fields(Exclusion)]
     )
-    scans = pd.DataFrame(
-        [
-            (v.scan.participant, v.scan.month, v.scan.modality, v.path, v.scan.stem, v.outcome)
-            for v in verdicts
-            if v.accepted
-        ],
-        columns=["participant", "month", "modality", "path", "scan", "qc"],
-    )
+    scans = [_scan_row(v.scan, v.path, v.outcome) for v in verdicts if v.accepted]
+    scans += [_scan_row(scan, scan.candidates[0], "Not checked") for scan in index.pet]
     write_tsv(exclusions.astype({"month": "Int64"}), folder / "exclusions.tsv")
     write_tsv(cohort_flow(index, verdicts), folder / "flow.tsv")
-    write_tsv(scans, folder / "scans.tsv")
+    write_tsv(pd.DataFrame(scans, columns=_SCAN_COLUMNS), folder / "scans.tsv")
+
+
+def _scan_row(scan: Scan, path: str, outcome: str) -> dict[str, object]:
+    series = scan.series[scan.candidates.index(path)] if scan.series else {}
+    return {**vars(scan), **series, "path": path, "scan": scan.stem, "qc": outcome}
 
 
 def _stop_if_too_many_failed(verdicts: Sequence[Verdict], qc_page: Path) -> None:

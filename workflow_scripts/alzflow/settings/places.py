@@ -18,6 +18,7 @@ def require_cohort(cohort: Mapping[str, Any], study: Path) -> None:
             "`cohort: {sheet: FILE}`."
         )
     keep_apart(study, filter(None, (cohort[key] for key in ("sheet", "bids", "participants"))))
+    keep_apart(study, filter(None, [cohort.get("freesurfer"), *(cohort.get("genotypes") or ())]))
 
 
 def keep_apart(study: Path, inputs: Iterable[str]) -> None:

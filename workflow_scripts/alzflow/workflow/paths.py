@@ -13,6 +13,7 @@ INDEX = COHORT / "index.json"
 VISITS = COHORT / "visits.tsv"
 ACCEPTED = COHORT / "accepted.tsv"
 FLOW = COHORT / "flow.tsv"
+SNPS = COHORT / "snps.tsv"
 
 RESOURCES = RESULTS / "resources"
 TEMPLATE = RESOURCES / "template"

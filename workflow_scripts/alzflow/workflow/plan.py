@@ -32,7 +32,8 @@ class Plan:
             [ANATOMY, *self.settings["atlases"], *self.settings["custom_atlases"]]
         )
         from_scans = [*(f"gm_{atlas}" for atlas in atlases), "texture"]
-        return [*self.index.blocks, *(from_scans if self.index.scans else [])]
+        snp = ["snp"] if self.index.genotyped else []
+        return [*self.index.blocks, *snp, *(from_scans if self.index.scans else [])]
 
     def paper_blocks(self, paper: str) -> list[str]:
         on_demand = ["vbm", *(f"gm_{atlas}" for atlas in BUILT_IN)] if self.index.scans else []

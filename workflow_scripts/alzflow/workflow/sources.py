@@ -1,11 +1,88 @@
-"""The user's atlas files, as arguments of the atlas step."""
+"""The user's files, as arguments of the steps and as what the index depends on."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from alzflow.cohort.adni.download import Series, walk
+from alzflow.cohort.build import input_files
+from alzflow.cohort.freesurfer.blocks import files_read
+from alzflow.cohort.genotypes.files import genotype_files, named_in, parts
+from alzflow.cohort.index import Index, Scan
+from alzflow.cohort.pieces import Pieces
+from alzflow.cohort.problems import Problems
+from alzflow.errors import InputError
 from alzflow.imaging.atlas_catalogue import TEMPLATES
 from alzflow.settings.load import Settings
+from alzflow.workflow.fingerprints import Fingerprints, digest
 from alzflow.workflow.invocation import Source
+
+_TABLES = (".csv", ".tsv", ".xlsx", ".xml")
+
+
+def listing(cohort: Settings, fingerprints: Fingerprints) -> list[Any]:
+    """The names and contents of everything that the index is made from."""
+    genotypes = [path for found in named_in(cohort, Path()).values() for path in found]
+    seen: list[Any] = []
+    if cohort.get("adni"):
+        problems = Problems(cohort["adni"])
+        download = walk(Path(), Path(cohort["adni"]), problems)
+        try:
+            problems.raise_if_any()
+        except InputError as error:  # for the index step to report, with all the others
+            seen.append(str(error))
+        seen += [download.files, download.notes, digest(list(map(_glimpse, download.series)))]
+        genotypes += genotype_files(download.files, Path())
+        found = [file for file in download.files if file.suffix.lower() in _TABLES]
+        found += [Path(cohort["participants"])] if cohort["participants"] else []
+    else:
+        found = input_files(cohort, Path())
+    found += files_read(cohort, Path())
+    # A BIDS subject's folder holds much that is never read, so only its name counts.
+    read = [path for path in found if not (cohort["bids"] and path.is_dir())]
+    # Sequencing files that no step needs can be far too large to read for a fingerprint.
+    seen += [[part, _size_and_time(part)] for path in genotypes for part in parts(Path(path))]
+    return [found, fingerprints.of(read), seen]
+
+
+def _glimpse(series: Series) -> list[Any]:
+    """All that the index takes from an image: its names, and perhaps one file's header."""
+    sample = series.folders[0] / series.sample
+    header = series.field_strength if series.zipped else _size_and_time(sample)
+    return [series.sample, list(map(str, series.folders)), header]
+
+
+def _size_and_time(file: Path) -> list[int] | None:
+    with suppress(OSError):
+        status = file.stat()
+        return [status.st_size, status.st_mtime_ns]
+    return None
+
+
+def candidates(scan: Scan) -> list[Path | Pieces]:
+    if scan.series:
+        return [Pieces(one["image"], tuple(map(Path, one["folders"]))) for one in scan.series]
+    return list(map(Path, scan.candidates))
+
+
+def genotype_sources(index: Index) -> list[Source]:
+    """Every part of every file, so that a changed .bim or .fam counts too."""
+    return [Source(part) for path in index.genotypes for part in parts(Path(path))]
+
+
+def genotyped_people(index: Index) -> dict[str, Any]:
+    """The month of each one's first visit, and the APOE alleles of those who have them."""
+    months: dict[str, int] = {}
+    apoe = {}
+    genotyped = set(index.genotyped)
+    block = index.blocks.get("apoe", {})
+    alleles = [values for name, values in block.items() if name.endswith(("allele1", "allele2"))]
+    for row, visit in enumerate(index.visits):
+        if visit.participant in genotyped:
+            months.setdefault(visit.participant, visit.month)
+            if len(alleles) == 2 and all(values[row] for values in alleles):
+                apoe[visit.participant] = [values[row] for values in alleles]
+    return {"months": months, "apoe": apoe}
 
 
 def custom_atlas(settings: Settings, name: str) -> dict[str, Any] | None:

@@ -9,7 +9,6 @@ from snakemake.iocontainers import Wildcards
 from snakemake.logging import logger
 from snakemake.settings.types import DeploymentMethod
 
-from alzflow.cohort.build import input_files
 from alzflow.cohort.index import Index
 from alzflow.cohort.verdicts import check_overrides
 from alzflow.errors import InputError
@@ -18,7 +17,7 @@ from alzflow.imaging.atlas_catalogue import ANATOMY
 from alzflow.imaging.outputs import ScanFiles
 from alzflow.settings.load import load_settings, shipped
 from alzflow.settings.places import require_cohort
-from alzflow.workflow import paths
+from alzflow.workflow import paths, sources
 from alzflow.workflow.fingerprints import Fingerprints
 from alzflow.workflow.invocation import Invoker, Source
 from alzflow.workflow.launcher import STATE
@@ -67,17 +66,19 @@ class Study:
 
     @_without_traceback()
     def listing(self, _: Any) -> list[Any]:
-        """The names and contents of everything that the index is made from."""
         cohort = self.settings["cohort"]
         require_cohort(cohort, Path())
-        found = input_files(cohort, Path())
-        # A BIDS subject's folder holds much that is never read, so only its name counts.
-        read = [path for path in found if not (cohort["bids"] and path.is_dir())]
-        return [found, self._fingerprints.of(read)]
+        return sources.listing(cohort, self._fingerprints)
 
     def candidates(self, wildcards: Any) -> list[Source]:
         scan = self.plan.scans[wildcards.label, wildcards.session]
-        return [Source(Path(candidate)) for candidate in scan.candidates]
+        return list(map(Source, sources.candidates(scan)))
+
+    def genotype_files(self, _: Any) -> list[Source]:
+        return sources.genotype_sources(self.plan.index)
+
+    def genotyped_people(self, _: Any) -> dict[str, Any]:
+        return sources.genotyped_people(self.plan.index)
 
     def each_scan(self, recipe: Callable[[Any], str]) -> Callable[[Any], list[str]]:
         """A per-scan rule's recipe for every scan."""
@@ -98,7 +99,10 @@ class Study:
         return [files.block(wildcards.block) for files in self._scan_files()]
 
     def _scan_files(self) -> list[ScanFiles]:
-        return [ScanFiles(scan.prefix(RESULTS)) for scan in self.plan.index.scans]
+        scans = self.plan.index.scans
+        # Every scan's job is about to be planned. One call reads in parallel and saves once.
+        self._fingerprints.of(source for scan in scans for source in sources.candidates(scan))
+        return [ScanFiles(scan.prefix(RESULTS)) for scan in scans]
 
     def cohort_files(self, _: Any) -> list[Path]:
         return [paths.VISITS, paths.FLOW, *self.qc_page(_)]

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from alzflow.cohort.adni.download import Series
+from alzflow.cohort.adni.frame import roster_number
 from alzflow.cohort.adni.images.descriptions import Kind
-from alzflow.cohort.adni.images.records import Record, rid
+from alzflow.cohort.adni.images.records import Record
 
 MAX_CANDIDATES = 3
 _FIRST_RID_AFTER_ADNI1 = 2000
@@ -26,7 +27,7 @@ class Option:
 
     @property
     def has_usual_strength(self) -> bool:
-        usual = 1.5 if rid(self.series) < _FIRST_RID_AFTER_ADNI1 else 3.0
+        usual = 1.5 if roster_number(self.series.participant) < _FIRST_RID_AFTER_ADNI1 else 3.0
         return self.record.field_strength == usual
 
 

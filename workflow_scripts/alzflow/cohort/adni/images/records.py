@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 
 from alzflow.cohort.adni.catalogue import TableSpec
 from alzflow.cohort.adni.download import Download, Series
+from alzflow.cohort.adni.frame import Frame, roster_number
 from alzflow.cohort.adni.series_folders import has_mr_header, header_field_strength, tesla
 from alzflow.cohort.adni.shelf import Shelf
 
@@ -30,6 +31,10 @@ class Listed:
     quality: str = ""
     selected: str = ""
     lists_fdg: bool = False
+
+    @property
+    def facts(self) -> tuple[str, ...]:
+        return self.field_strength, self.passed, self.quality, self.selected
 
 
 _TABLES = (
@@ -75,7 +80,12 @@ class Records:
         self._xml = {m[1]: file for file in download.files if (m := _XML_NAME.fullmatch(file.name))}
         self._series = {s.image: s.series for s in download.series if s.series}
         self._records: dict[str, Record] = defaultdict(Record)
-        rows = [(table, row) for table in _TABLES for row in _rows(table, tables)]
+        rows = [
+            (table, row)
+            for table in _TABLES
+            for frame in _frames(table, tables)
+            for row in _rows(table, frame)
+        ]
         for _, row in rows:
             if row.image and row.series:
                 self._series.setdefault(row.image, row.series)
@@ -95,7 +105,7 @@ class Records:
         record.field_strength = record.field_strength or series.field_strength
         if not record.field_strength and series.image in self._xml:
             record.field_strength = _xml_field_strength(self._xml[series.image])
-        if not record.field_strength and rid(series) >= _FIRST_RID_OF_ADNI3:
+        if not record.field_strength and roster_number(series.participant) >= _FIRST_RID_OF_ADNI3:
             record.field_strength = 3.0
         if not (record.field_strength or series.zipped) and has_mr_header(series.sample):
             try:
@@ -103,10 +113,6 @@ class Records:
                     record.field_strength = header_field_strength(stream)
             except OSError:  # the scan's own job reports it
                 return
-
-
-def rid(series: Series) -> int:
-    return int(series.participant.rpartition("_")[2])
 
 
 @dataclass(frozen=True)
@@ -119,26 +125,31 @@ class _Row:
     selected: float | None
 
 
-def _rows(table: Listed, tables: Shelf) -> Iterator[_Row]:
-    facts = (table.field_strength, table.passed, table.quality, table.selected)
-    # Without its verdict a QC table would pass every scan in silence.
-    required = tuple(filter(None, (table.image or table.series, table.passed, table.quality)))
-    optional = tuple(name for name in (table.series, *facts) if name and name not in required)
-    frame = tables.read(TableSpec(names=table.names, required=required, optional=optional))
-    if frame is None:
-        return
+def _frames(table: Listed, tables: Shelf) -> list[Frame]:
+    columns = tuple(filter(None, (table.image, table.series, *table.facts)))
+    if verdict := table.passed or table.quality:
+        required = (table.image or table.series, verdict)
+        frames = [tables.read(TableSpec(table.names, required, columns))]
+    else:
+        # Each search gives a list of its own, and an image's ids are the same in all of them.
+        spec = TableSpec(table.names, (), columns)
+        frames = [tables.read_file(file, spec) for file in tables.versions(spec)]
+    return [frame for frame in frames if frame is not None]
+
+
+def _rows(table: Listed, frame: Frame) -> Iterator[_Row]:
     absent = [None] * len(frame)
     images, series = (
         [_identifier(letter, text) for text in frame.text(column)] if column else absent
         for letter, column in (("I", table.image), ("S", table.series))
     )
-    numbers = (frame.numbers(column) if column else absent for column in facts)
+    numbers = (frame.numbers(column) if column else absent for column in table.facts)
     yield from map(_Row, images, series, *numbers)
 
 
 def _identifier(letter: str, text: str | None) -> str | None:
     """Some tables write the letter, and some do not."""
-    match = re.fullmatch(rf"(?i){letter}?([0-9]+)([.,]0+)?", text or "")
+    match = re.fullmatch(rf"(?i){letter}?([0-9]+)", text or "")
     return letter + match[1] if match else None
 
 

@@ -1,0 +1,1 @@
+"""FreeSurfer and FastSurfer subjects folders -> the blocks `thickness` and `volume`."""
