@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from alzflow.errors import InputError
+from alzflow.simulate.options import IMAGES, LAYOUTS, Options
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -29,6 +30,11 @@ def _dispatch(arguments: argparse.Namespace) -> int:
         from alzflow.cli.check import check
 
         return check(arguments.study)
+    if arguments.command == "simulate":
+        from alzflow.cli.simulate import simulate
+
+        chosen = {name: getattr(arguments, name) for name in vars(Options())}
+        return simulate(arguments.folder, Options(**chosen))
     from alzflow.cli.run import run
 
     return run(arguments.study, arguments.forwarded)
@@ -77,4 +83,22 @@ def _parser() -> argparse.ArgumentParser:
         help="cohort, features, xiao2017, report or all (the default), and then any of "
         "Snakemake's options, such as --dry-run or --cores 4",
     )
+
+    summary = "write a simulated download in ADNI's layout, with a known truth"
+    _add_simulate_options(commands.add_parser("simulate", help=summary, description=summary))
     return parser
+
+
+def _add_simulate_options(simulate: argparse.ArgumentParser) -> None:
+    simulate.add_argument("folder", type=Path, metavar="DIR", help="a new or empty folder")
+    options: dict[str, tuple[str, dict]] = {
+        "people": ("how many are enrolled", {"type": int, "metavar": "N"}),
+        "layout": ("ADNI's files of today, or of before 2023", {"choices": LAYOUTS}),
+        "images": ("the visits that have images", {"choices": IMAGES}),
+        "voxel_mm": ("the size of a T1's voxels", {"type": float, "metavar": "MM"}),
+        "effect": ("the strength of the disease: 0 is none", {"type": float, "metavar": "X"}),
+        "seed": ("the same seed gives the same files", {"type": int, "metavar": "N"}),
+    }
+    for name, (meaning, kind) in options.items():
+        flag, default = "--" + name.replace("_", "-"), getattr(Options, name)
+        simulate.add_argument(flag, default=default, help=f"{meaning} (default: {default})", **kind)

@@ -1,0 +1,1 @@
+"""The CSV tables of a simulated download."""
