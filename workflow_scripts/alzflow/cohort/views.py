@@ -9,6 +9,7 @@ import pandas as pd
 
 from alzflow.cohort.flow import all_exclusions, cohort_flow
 from alzflow.cohort.index import Exclusion, Index, Scan
+from alzflow.cohort.outcomes import Outcome, outcomes
 from alzflow.cohort.verdicts import Verdict, too_many_failed
 from alzflow.errors import InputError
 from alzflow.tsv import write_tsv
@@ -30,6 +31,10 @@ def write_accepted(index: Index, verdicts: Sequence[Verdict], folder: Path) -> N
     )
     write_tsv(scans, folder / "accepted.tsv")
     write_tsv(_visits(index, accepted), folder / "visits.tsv")
+    columns = [column.name for column in fields(Outcome)]
+    courses = pd.DataFrame(map(vars, outcomes(index.visits)), columns=columns)
+    months = {name: "Int64" for name in columns if "month" in name}
+    write_tsv(courses.astype(months), folder / "outcomes.tsv")
 
 
 def write_views(index: Index, verdicts: Sequence[Verdict], folder: Path) -> None:
@@ -45,7 +50,7 @@ def write_views(index: Index, verdicts: Sequence[Verdict], folder: Path) -> None
 
 
 def _scan_row(scan: Scan, path: str, outcome: str) -> dict[str, object]:
-    series = scan.series[scan.candidates.index(path)] if scan.series else {}
+    series = dict(scan.series[scan.candidates.index(path)]) if scan.series else {}
     return {**vars(scan), **series, "path": path, "scan": scan.stem, "qc": outcome}
 
 

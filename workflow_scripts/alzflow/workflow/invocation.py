@@ -19,9 +19,12 @@ from alzflow.workflow.fingerprints import Fingerprints, digest
 
 @dataclass(frozen=True)
 class Source:
-    """A file or folder from outside results/. Its content counts, and its path does not."""
+    """A file or folder from outside results/. Its content counts, and its path does not.
 
-    path: Path | Pieces
+    An argument that is `Pieces` is treated alike.
+    """
+
+    path: Path
 
 
 @dataclass(frozen=True)
@@ -66,7 +69,9 @@ class Invoker:
 
         return {"recipe": recipe, "launch": command, "arguments": passed}
 
-    def _track(self, value: Path | Source | Untracked) -> str | None:
+    def _track(self, value: Path | Source | Pieces | Untracked) -> str | None:
+        if isinstance(value, Pieces):
+            return self.fingerprints.of([value])[0]
         if isinstance(value, Source):
             return self.fingerprints.of([value.path])[0]
         return None if isinstance(value, Untracked) else value.as_posix()
@@ -78,11 +83,9 @@ def _resolved(value: Any, wildcards: Any) -> Any:
     return value(wildcards) if callable(value) else value
 
 
-def _pass(value: Path | Source | Untracked) -> Any:
+def _pass(value: Path | Source | Pieces | Untracked) -> Any:
     if isinstance(value, Untracked):
         return value.value
-    if isinstance(value, Path):
-        return {launcher.PATH_KEY: str(value)}
-    if isinstance(value.path, Pieces):
-        return {"image": value.path.image, "folders": list(map(Source, value.path.folders))}
-    return value.path.absolute()
+    if isinstance(value, Pieces):
+        return {"image": value.image, "folders": list(map(Source, value.folders))}
+    return {launcher.PATH_KEY: str(value.path.absolute() if isinstance(value, Source) else value)}

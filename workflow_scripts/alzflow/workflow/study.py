@@ -10,6 +10,7 @@ from snakemake.logging import logger
 from snakemake.settings.types import DeploymentMethod
 
 from alzflow.cohort.index import Index
+from alzflow.cohort.pieces import Pieces
 from alzflow.cohort.verdicts import check_overrides
 from alzflow.errors import InputError
 from alzflow.evaluation.tasks import PROTOCOLS
@@ -70,9 +71,9 @@ class Study:
         require_cohort(cohort, Path())
         return sources.listing(cohort, self._fingerprints)
 
-    def candidates(self, wildcards: Any) -> list[Source]:
-        scan = self.plan.scans[wildcards.label, wildcards.session]
-        return list(map(Source, sources.candidates(scan)))
+    def candidates(self, wildcards: Any) -> list[Source | Pieces]:
+        found = sources.candidates(self.plan.scans[wildcards.label, wildcards.session])
+        return [Source(one) if isinstance(one, Path) else one for one in found]
 
     def genotype_files(self, _: Any) -> list[Source]:
         return sources.genotype_sources(self.plan.index)
@@ -105,7 +106,7 @@ class Study:
         return [ScanFiles(scan.prefix(RESULTS)) for scan in scans]
 
     def cohort_files(self, _: Any) -> list[Path]:
-        return [paths.VISITS, paths.FLOW, *self.qc_page(_)]
+        return [paths.VISITS, paths.OUTCOMES, paths.FLOW, *self.qc_page(_)]
 
     def qc_page(self, _: Any) -> list[Path]:
         return [paths.QC_PAGE] if self.plan.index.scans else []

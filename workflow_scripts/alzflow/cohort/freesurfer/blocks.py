@@ -139,7 +139,9 @@ def _exclusion(visit: Visit, cause: str, reason: str) -> Exclusion:
 def _blocks(subjects: list[Subject | None]) -> dict[str, dict[str, list[float | None]]]:
     blocks = {}
     for block, names in _BLOCKS.items():
-        rows = [getattr(subject, block) if subject else {} for subject in subjects]
+        rows: list[dict[str, float]] = [
+            getattr(subject, block) if subject else {} for subject in subjects
+        ]
         present = [name for name in names if any(name in row for row in rows)]
         if present:
             blocks[block] = {name: [row.get(name) for row in rows] for name in present}
