@@ -9,6 +9,7 @@ properties:
     properties:
       sheet: &optional_text {type: [string, "null"], minLength: 1}
       bids: *optional_text
+      adni: *optional_text
       columns:
         type: object
         additionalProperties: false
@@ -32,6 +33,14 @@ properties:
           pattern: ^(?!vbm$)[a-z][a-z0-9_]{0,39}$(?!\n)
         additionalProperties: {type: array, minItems: 1, items: *text}
       participants: *optional_text
+      phases:
+        type: [array, "null"]
+        minItems: 1
+        items: {enum: [ADNI1, ADNIGO, ADNI2, ADNI3, ADNI4]}
+      field_strength: {enum: [1.5, 3, null]}
+      amyloid: {enum: [positive, negative, null]}
+      csf_source: *optional_text
+      freesurfer_version: *optional_text
       freesurfer: *optional_text
       genotypes: {type: [array, "null"], items: *text}
       genome_build: {enum: [hg18, hg19, hg38, null]}
@@ -107,5 +116,6 @@ properties:
     properties:
       folds: {type: [integer, "null"], minimum: 2, maximum: 100}
       repeats: {type: [integer, "null"], minimum: 1, maximum: 100}
+      confounds: {type: array, uniqueItems: true, items: {enum: [field_strength, phase]}}
 
   seed: {type: integer, minimum: 0, maximum: 2147483647}

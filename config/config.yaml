@@ -2,11 +2,17 @@
 # Each paper's defaults are in papers/.
 
 cohort:
+  adni: null
   sheet: null
   bids: null
   columns: {}
   blocks: {}
   participants: null
+  phases: null
+  field_strength: null
+  amyloid: null
+  csf_source: null
+  freesurfer_version: null
   freesurfer: null
   genotypes: null
   genome_build: null
@@ -40,5 +46,6 @@ tasks: null
 evaluation:
   folds: null
   repeats: null
+  confounds: [field_strength, phase]
 
 seed: 0

@@ -3,11 +3,6 @@
 
 cohort:
   sheet: people.csv
-  # If your headings differ from participant, diagnosis, month, age, sex, t1:
-  # columns: {participant: Subject, diagnosis: Group}
-  # Columns to use as features, by name or glob:
-  # blocks:
-  #   csf: [tau, "abeta*"]
 
 # Positive class first. The default is the paper's own tasks, or else every pair.
 # tasks: [[AD, CN]]

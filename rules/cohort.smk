@@ -2,7 +2,25 @@
 # index that they use. So an edit to the sheet reruns only what it touches.
 
 
+rule simulate:
+    output:
+        directory(OWN_DOWNLOAD),
+    log:
+        "logs/simulate.log",
+    conda:
+        "../envs/imaging.yaml"
+    resources:
+        mem_mb=1000,
+        runtime=10,
+    params:
+        **step("simulate", folder=OWN_DOWNLOAD),
+    shell:
+        LAUNCH
+
+
 checkpoint index:
+    input:
+        study.own_download,
     output:
         paths.INDEX,
     log:
@@ -45,6 +63,7 @@ rule accept:
         lambda wildcards: ancient(study.qc_page(wildcards)),
     output:
         paths.VISITS,
+        paths.OUTCOMES,
         paths.ACCEPTED,
     log:
         "logs/accept.log",

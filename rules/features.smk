@@ -84,7 +84,7 @@ rule sheet_block:
     log:
         "logs/block/{block}.log",
     wildcard_constraints:
-        block="|".join(settings["cohort"]["blocks"]) or "(?!)",
+        block="|".join([*settings["cohort"]["blocks"], *TABLE_BLOCKS]),
     conda:
         "../envs/tables.yaml"
     resources:

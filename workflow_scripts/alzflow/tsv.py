@@ -11,7 +11,10 @@ from alzflow.files import atomic
 
 MISSING = "n/a"
 # Names chosen by the user, which stay text even if they are all like 007, 1e5 or true.
-TEXT_COLUMNS = ("participant", "diagnosis", "site", "truth", "predicted")
+TEXT_COLUMNS = (
+    *("participant", "diagnosis", "baseline_diagnosis", "last_diagnosis"),
+    *("site", "truth", "predicted"),
+)
 
 # A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
 # The same mark keeps the text "n/a" apart from a missing value.

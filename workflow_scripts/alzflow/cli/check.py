@@ -7,10 +7,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from alzflow.cohort.adni.needs import TABLE_BLOCKS
 from alzflow.cohort.build import build_index
-from alzflow.cohort.index import Index
+from alzflow.cohort.index import Index, Visit
+from alzflow.cohort.outcomes import outcomes
+from alzflow.cohort.stages import IMPAIRED, stage
 from alzflow.cohort.verdicts import check_overrides
 from alzflow.errors import InputError
+from alzflow.evaluation.confounds import confounded
 from alzflow.imaging.atlas_catalogue import BRAINNETOME_SHA256, BRAINNETOME_URL
 from alzflow.imaging.outputs import ScanFiles
 from alzflow.layout import study_config
@@ -28,6 +32,7 @@ _MEGABYTES_PER_SCAN = 20
 _SECONDS_PER_PERSON_AND_TASK = 3
 _SECONDS_PER_STUDY = 60
 _EXAMPLES = 3
+_CONVERSION_MONTHS = 24
 
 
 def check(study: Path) -> int:
@@ -46,12 +51,12 @@ def check(study: Path) -> int:
         with collecting():
             require_cohort(settings["cohort"], study)
             index = build_index(settings["cohort"], study)
-            print(*_found(index), sep="\n")
+            plan = Plan(settings, index)
+            print(*_found(index), *_not_found(plan), sep="\n")
             with collecting():
                 keep_apart(study, (path for scan in index.scans for path in scan.candidates))
             with collecting():
                 check_overrides(index, settings["qc"])
-            plan = Plan(settings, index)
             print(*_papers(plan), *_downloads(plan, study), *_cost(plan, study), sep="\n")
     if problems:
         raise InputError("\n".join(["", "To mend before a run:", *problems]))
@@ -61,17 +66,44 @@ def check(study: Path) -> int:
 
 def _found(index: Index) -> Iterator[str]:
     people = len({visit.participant for visit in index.visits})
-    yield "Cohort"
+    yield "SIMULATED DATA\n\nCohort" if index.simulated else "Cohort"
     yield f"  {people} participants, {len(index.visits)} visits, {len(index.scans)} with a T1 scan"
-    baseline = Counter(visit.diagnosis for visit in index.visits if visit.month == 0)
-    yield f"  At baseline: {_counts(baseline) or 'nobody'}"
+    if index.pet:
+        yield f"  {len(index.pet)} visits with an FDG-PET scan"
+    baselines = [visit for visit in index.visits if visit.month == 0]
+    yield f"  At baseline: {_counts(Counter(visit.diagnosis for visit in baselines)) or 'nobody'}"
+    for field in ("group", "phase", "field_strength", "amyloid"):
+        levels = Counter(getattr(visit, field) for visit in baselines)
+        if known := sorted(filter(None, levels)):
+            listed = [*known, None] if None in levels else known
+            shown = ", ".join(f"{level or 'unknown'} ({levels[level]})" for level in listed)
+            yield f"  By {field.replace('_', ' ')}: {shown}"
+    yield from _conversions(index)
     for name, features in index.blocks.items():
-        yield f"  Block {name}: {len(features)} features"
+        yield f"  Block {name}: {len(features)} features, {len(_having(index, name))} at baseline"
+    if index.genotyped:
+        yield f"  Block snp: {len(index.genotyped)} participants"
     yield from (f"  Note: {note}" for note in index.notes)
     for cause, count in Counter(exclusion.cause for exclusion in index.exclusions).items():
         yield f"  Left out: {cause} ({count})"
         examples = [exclusion for exclusion in index.exclusions if exclusion.cause == cause]
         yield from (f"    {e.participant}: {e.reason}" for e in examples[:_EXAMPLES])
+
+
+def _conversions(index: Index) -> Iterator[str]:
+    impaired = [o for o in outcomes(index.visits) if stage(o.baseline_diagnosis) == IMPAIRED]
+    if any(outcome.follow_up_months for outcome in impaired):
+        fates = Counter(outcome.dementia_within(_CONVERSION_MONTHS) for outcome in impaired)
+        yield (
+            f"  MCI after {_CONVERSION_MONTHS} months: {fates[True]} with dementia, "
+            f"{fates[False]} without, {fates[None]} not known"
+        )
+
+
+def _not_found(plan: Plan) -> Iterator[str]:
+    for block in (*TABLE_BLOCKS, "snp"):
+        if block not in plan.blocks and (remedy := plan.to_download([block])):
+            yield f"  No block {block}. {remedy}"
 
 
 def _papers(plan: Plan) -> Iterator[str]:
@@ -83,22 +115,38 @@ def _papers(plan: Plan) -> Iterator[str]:
         blocks = plan.paper_blocks(paper)
         absent = [block for block in plan.settings[paper]["blocks"] if block not in blocks]
         yield f"  Blocks: {', '.join(blocks)}" + f" (absent: {', '.join(absent)})" * bool(absent)
+        if remedy := plan.to_download(absent):
+            yield f"  {remedy}"
         folds, _ = folds_and_repeats(paper, plan.settings["evaluation"])
-        people = _people(plan, blocks)
+        people = _people(plan.index, blocks)
         for task in plan.tasks(paper):
-            sizes = Counter({name: people[name] for name in task.classes})
+            own = {v.participant: vars(v) for v in people if v.diagnosis in task.classes}
+            lost = confounded(own, task.classes, plan.settings["evaluation"]["confounds"])
+            sizes = Counter(dict.fromkeys(task.classes, 0))
+            sizes.update(visit["diagnosis"] for name, visit in own.items() if name not in lost)
             yield f"  {task.name}: {task.shortfall(sizes, folds) or _counts(sizes)}"
+            for reason, count in Counter(lost.values()).items():
+                yield f"    {count} left out, as {reason}"
 
 
-def _people(plan: Plan, blocks: list[str]) -> Counter[str]:
-    """People at baseline by diagnosis, with a scan if the blocks need one, before any QC."""
-    scanned = {(scan.participant, scan.month) for scan in plan.index.scans}
-    needs_scan = any(block not in plan.index.blocks for block in blocks)
-    return Counter(
-        visit.diagnosis
-        for visit in plan.index.visits
-        if visit.month == 0 and (not needs_scan or (visit.participant, 0) in scanned)
-    )
+def _people(index: Index, blocks: list[str]) -> list[Visit]:
+    """The baselines that have every block, before any quality control of ours."""
+    complete = set.intersection(*(_having(index, block) for block in blocks))
+    return [visit for visit in index.visits if visit.month == 0 and visit.participant in complete]
+
+
+def _having(index: Index, block: str) -> set[str]:
+    """Who has some value of the block at baseline."""
+    if block in index.blocks:
+        columns = index.blocks[block].values()
+        return {
+            visit.participant
+            for row, visit in enumerate(index.visits)
+            if visit.month == 0 and any(values[row] is not None for values in columns)
+        }
+    if block == "snp":
+        return set(index.genotyped)
+    return {scan.participant for scan in index.scans if scan.month == 0}
 
 
 def _missing_atlas_files(settings: Settings, study: Path) -> Iterator[str]:

@@ -24,7 +24,7 @@ def _dispatch(arguments: argparse.Namespace) -> int:
     if arguments.command == "init":
         from alzflow.cli.init import init
 
-        kind = "sheet" if arguments.sheet else "bids"
+        kind = next(kind for kind in ("adni", "sheet", "bids") if getattr(arguments, kind))
         return init(arguments.study, kind, getattr(arguments, kind))
     if arguments.command == "check":
         from alzflow.cli.check import check
@@ -35,6 +35,10 @@ def _dispatch(arguments: argparse.Namespace) -> int:
 
         chosen = {name: getattr(arguments, name) for name in vars(Options())}
         return simulate(arguments.folder, Options(**chosen))
+    if arguments.command == "demo":
+        from alzflow.cli.demo import demo
+
+        return demo(arguments.study, [f"--cores={arguments.cores}"] if arguments.cores else [])
     from alzflow.cli.run import run
 
     return run(arguments.study, arguments.forwarded)
@@ -67,6 +71,9 @@ def _parser() -> argparse.ArgumentParser:
     init = command("init", "write a new study's config.yaml")
     source = init.add_mutually_exclusive_group(required=True)
     source.add_argument(
+        "--adni", type=Path, metavar="PATH", help="an ADNI download as it came: a folder or a zip"
+    )
+    source.add_argument(
         "--sheet", type=Path, metavar="FILE", help="a CSV, TSV or xlsx file with a row per visit"
     )
     source.add_argument("--bids", type=Path, metavar="FOLDER", help="a BIDS data set")
@@ -86,6 +93,18 @@ def _parser() -> argparse.ArgumentParser:
 
     summary = "write a simulated download in ADNI's layout, with a known truth"
     _add_simulate_options(commands.add_parser("simulate", help=summary, description=summary))
+
+    summary = "simulate a download and run everything on it, offline"
+    demo = commands.add_parser("demo", help=summary, description=summary)
+    demo.add_argument(
+        "study",
+        type=Path,
+        nargs="?",
+        default=Path("demo"),
+        metavar="STUDY",
+        help="a new folder, or an earlier demo to resume (default: demo)",
+    )
+    demo.add_argument("--cores", type=int, metavar="N", help="the cores to use (default: all)")
     return parser
 
 

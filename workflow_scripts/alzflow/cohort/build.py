@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from alzflow.cohort import bids
+from alzflow.cohort.adni.assembly import read_adni
 from alzflow.cohort.block_columns import BlockReader
 from alzflow.cohort.columns import COVARIATES, REQUIRED, read_covariate
 from alzflow.cohort.entries import Entry, identify, read_participants, select
@@ -26,11 +27,42 @@ from alzflow.errors import InputError
 
 Settings = Mapping[str, Any]
 
+_ADNI_ONLY = ("phases", "field_strength", "amyloid", "csf_source", "freesurfer_version")
+
 
 def build_index(settings: Settings, study: Path) -> Index:
     """Read the cohort, or raise one `InputError` that lists all of its problems."""
     problems = Problems(study / _source(settings))
-    listing, entries, left_out = _read_entries(settings, study, problems)
+    folders: dict[tuple[str, int], Path] = {}
+    if settings.get("adni"):
+        index = read_adni(settings, study, problems)
+    else:
+        listing, entries, left_out = _read_entries(settings, study, problems)
+        index = _listed_index(settings, study, listing, entries, left_out, problems)
+        folders = _freesurfer_folders(settings, listing, entries)
+    if index.visits:
+        index = with_freesurfer(index, folders, settings, study, problems)
+        index = with_genotypes(index, settings, study, problems)
+    problems.raise_if_any()
+    if not index.visits:
+        causes = Counter(e.cause for e in index.exclusions if e.item == "visit")
+        tally = "; ".join(f"{cause}: {count}" for cause, count in causes.items())
+        problems.add(
+            f"nobody is in the cohort ({tally or 'there are no rows under the header'})",
+            "It needs rows with a participant and a diagnosis, who pass any filter.",
+        )
+        problems.raise_if_any()
+    return index
+
+
+def _listed_index(
+    settings: Settings,
+    study: Path,
+    listing: Listing,
+    entries: list[Entry],
+    left_out: list[Exclusion],
+    problems: Problems,
+) -> Index:
     visits = _visits(listing, entries, problems)
     scans, without_scan = _scans(entries, study, problems)
 
@@ -42,23 +74,12 @@ def build_index(settings: Settings, study: Path) -> Index:
     for name in blocks:
         if scans and (name in ("texture", "vbm") or name.startswith("gm_")):
             problems.add(f"the block {name} is also made from the scans", "Rename the block.")
-
-    exclusions = left_out + without_scan
-    causes = Counter(exclusion.cause for exclusion in exclusions)
-    tally = "; ".join(f"{cause}: {count}" for cause, count in causes.items())
-    index = Index(visits, scans, blocks, exclusions, reader.notes)
-    if visits:
-        folders = _freesurfer_folders(settings, listing, entries)
-        index = with_freesurfer(index, folders, settings, study, problems)
-        index = with_genotypes(index, settings, study, problems)
-    problems.raise_if_any()
-    if not visits:
-        problems.add(
-            f"nobody is in the cohort ({tally or 'there are no rows under the header'})",
-            "It needs rows with a participant and a diagnosis, who pass any filter.",
-        )
-        problems.raise_if_any()
-    return index
+    skipped = [
+        f"`cohort.{key}` is skipped, as it applies to ADNI downloads only."
+        for key in _ADNI_ONLY
+        if settings.get(key)
+    ]
+    return Index(visits, scans, blocks, left_out + without_scan, reader.notes + skipped)
 
 
 def input_files(settings: Settings, study: Path) -> list[Path]:
@@ -83,7 +104,7 @@ def _exists(path: Path) -> bool:
 
 
 def _source(settings: Settings) -> Path:
-    return Path(settings.get("bids") or settings["sheet"])
+    return Path(settings.get("adni") or settings.get("bids") or settings["sheet"])
 
 
 def _read_entries(

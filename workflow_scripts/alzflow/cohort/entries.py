@@ -14,6 +14,7 @@ from alzflow.cohort.table_files import read_grids
 from alzflow.cohort.tables import Row, name_key, read_table, usual_spellings
 
 MAX_DIAGNOSES = 30
+NOT_LISTED = "Not in the participants file", "not in the participants file"
 
 
 @dataclass(frozen=True)
@@ -113,14 +114,16 @@ def select(entries: list[Entry], wanted: set[str] | None) -> tuple[list[Entry], 
     kept, exclusions = [], []
     for entry in entries:
         if wanted is not None and entry.participant not in wanted:
-            cause, reason = "Not in the participants file", "not in the participants file"
-            exclusions.append(entry.exclusion("filter", "visit", cause, reason))
+            exclusions.append(entry.exclusion("filter", "visit", *NOT_LISTED))
         elif entry.diagnosis is None:
             reason = f"no diagnosis at {entry.row.place}"
             exclusions.append(entry.exclusion("source", "visit", "No diagnosis", reason))
         else:
             kept.append(entry)
-    for name in sorted((wanted or set()) - {entry.participant for entry in entries}):
-        cause, reason = "Only in the participants file", "in the participants file, but has no row"
-        exclusions.append(Exclusion(name, None, "filter", "visit", reason, cause, None))
-    return kept, exclusions
+    unknown = (wanted or set()) - {entry.participant for entry in entries}
+    return kept, [*exclusions, *map(only_listed, sorted(unknown))]
+
+
+def only_listed(name: str) -> Exclusion:
+    cause, reason = "Only in the participants file", "in the participants file, but has no row"
+    return Exclusion(name, None, "filter", "visit", reason, cause, None)

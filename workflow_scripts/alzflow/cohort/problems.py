@@ -14,10 +14,10 @@ _LONGEST_QUOTE = 120
 class Problems:
     def __init__(self, source: Path | str) -> None:
         self._source = source
-        self._by_remedy: dict[str, list[str]] = defaultdict(list)
+        self._by_remedy: dict[str, dict[str, None]] = defaultdict(dict)
 
     def add(self, cause: str, remedy: str) -> None:
-        self._by_remedy[remedy].append(cause)
+        self._by_remedy[remedy][cause] = None
 
     def raise_if_any(self) -> None:
         """Raise one error that gives each remedy once, under the problems that it mends."""
@@ -26,7 +26,7 @@ class Problems:
             return
         lines = [f"{self._source} has {count} problem{'s' * (count > 1)}:"]
         for remedy, causes in self._by_remedy.items():
-            lines += [f"  - {cause}" for cause in causes[:_SHOWN_OF_A_KIND]]
+            lines += [f"  - {cause}" for cause in list(causes)[:_SHOWN_OF_A_KIND]]
             if len(causes) > _SHOWN_OF_A_KIND:
                 lines.append(f"  - and {len(causes) - _SHOWN_OF_A_KIND} more of this kind")
             lines.append(f"    {remedy}")

@@ -6,18 +6,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
+from alzflow.cohort.stages import severity
 from alzflow.errors import InputError
 
 PROTOCOLS = ("nested", "published")
 MAX_DIAGNOSES_TO_PAIR = 10
-
-# Decides which class of a pair is positive. Any other name ranks as a disease of unknown stage.
-_CONTROLS = "cn nc hc ctl ctrl control controls healthy normal nondemented young younger"
-_NEGATIVES = "stable negative no false 0"
-_STAGES = "smc emci smci mci lmci cmci pmci unknown demented dementia ad"
-_SEVERITY = dict.fromkeys(f"{_CONTROLS} {_NEGATIVES}".split(), 0) | {
-    stage: rank for rank, stage in enumerate(_STAGES.split(), start=1)
-}
 
 
 @dataclass(frozen=True)
@@ -70,12 +63,5 @@ def choose_tasks(
             f"{len(present)} at baseline ({listing}). In config.yaml, point "
             "`cohort: columns: diagnosis` at the right column, or list the `tasks`."
         )
-    worst_first = sorted(present, key=lambda name: (-_severity(name), name))
+    worst_first = sorted(present, key=lambda name: (-severity(name), name))
     return [Task(pair) for pair in combinations(worst_first, 2)]
-
-
-def _severity(diagnosis: str) -> int:
-    words = re.findall("[a-z0-9.]+", diagnosis.lower())
-    if words and words[0] in ("no", "non", "not"):
-        return 0
-    return _SEVERITY.get(words[-1] if words else "", _SEVERITY["unknown"])

@@ -22,14 +22,14 @@ def fit(
     classes: Sequence[str],
     protocol: str,
     settings: Mapping[str, Any],
-    evaluation: Mapping[str, int | None],
+    evaluation: Mapping[str, Any],
     seed: int,
     visits: Path,
     blocks: Mapping[str, Path],
     output: Path,
 ) -> None:
     """Store the held-out predictions and all else that the tables and figures need."""
-    sample = load_sample(Task(tuple(classes)), visits, blocks)
+    sample = load_sample(Task(tuple(classes)), visits, blocks, evaluation.get("confounds", ()))
     folds, repeats = folds_and_repeats(paper, evaluation)
     result = Fit(
         output,

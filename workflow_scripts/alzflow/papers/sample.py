@@ -1,6 +1,6 @@
 """The people of one task, and their baseline features."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from alzflow.evaluation.confounds import confounded
 from alzflow.evaluation.tasks import Task
 from alzflow.features.vbm import VbmMatrix, read_vbm_matrix
 from alzflow.tsv import read_tsv
@@ -47,8 +48,11 @@ def read_baseline(path: Path) -> pd.DataFrame:
     return table[table["month"] == 0].drop(columns="month").set_index("participant").sort_index()
 
 
-def load_sample(task: Task, visits: Path, blocks: Mapping[str, Path]) -> Sample:
-    """Everyone with one of the task's diagnoses at baseline, and some value in every block."""
+def load_sample(
+    task: Task, visits: Path, blocks: Mapping[str, Path], confounds: Collection[str] = ()
+) -> Sample:
+    """Everyone with one of the task's diagnoses at baseline and some value in every block, at
+    those levels of the `confounds` at which all of the diagnoses occur."""
     every_visit, baseline = read_tsv(visits), read_baseline(visits)
     concerned = every_visit.loc[every_visit["diagnosis"].isin(task.classes), "participant"]
     diagnosed = baseline.index[baseline["diagnosis"].notna()]
@@ -63,6 +67,9 @@ def load_sample(task: Task, visits: Path, blocks: Mapping[str, Path]) -> Sample:
     for participant in people.index:
         if lacking := [name for name in sorted(measured) if participant not in measured[name]]:
             left_out[participant] = f"no baseline values of {', '.join(lacking)}"
+    complete = people[~people.index.isin(left_out)]
+    levels = complete.astype(object).where(complete.notna(), None).to_dict("index")
+    left_out |= confounded(levels, task.classes, confounds)
     people = people[~people.index.isin(left_out)]
     return Sample(
         task,

@@ -12,6 +12,7 @@ from alzflow.errors import InputError
 from alzflow.imaging.atlas_catalogue import BUILT_IN
 from alzflow.layout import workflow_root
 from alzflow.papers.registry import PAPERS
+from alzflow.settings.places import SOURCES
 from alzflow.settings.validation import as_declared, nearest, schema_problems
 from alzflow.settings.yaml_file import read_settings_file
 
@@ -67,8 +68,12 @@ def _merged(base: Mapping[str, Any], layer: Mapping[str, Any]) -> Settings:
 
 def _conflicts(settings: Settings) -> Iterator[tuple[str, str]]:
     cohort, custom = settings["cohort"], settings["custom_atlases"]
-    if cohort["sheet"] and cohort["bids"]:
-        yield "cohort", "`cohort` has both `sheet` and `bids`. Keep one."
+    sources = [kind for kind in SOURCES if cohort[kind]]
+    if len(sources) > 1:
+        yield "cohort", f"`cohort` has both `{sources[0]}` and `{sources[1]}`. Keep one."
+    for key in ("columns", "blocks"):
+        if cohort["adni"] and cohort[key]:
+            yield "cohort", f"`cohort: {key}` does not apply to an ADNI download. Delete it."
     for name in custom:
         if name in BUILT_IN:
             yield "custom_atlases", f"`custom_atlases: {name}` is a built-in name. Choose another."

@@ -6,18 +6,21 @@ from typing import Any
 
 from alzflow.errors import InputError
 
+SOURCES = ("sheet", "bids", "adni")
 WRITTEN_FOLDERS = ("results", "logs", ".snakemake")
+# The one input that the workflow makes itself, when it is given no settings.
+OWN_DOWNLOAD = Path("results", "simulated_download")
 
 
 def require_cohort(cohort: Mapping[str, Any], study: Path) -> None:
     """Refuse a study that has no cohort, or that would write into it."""
-    if not (cohort["sheet"] or cohort["bids"]):
+    if not any(cohort[kind] for kind in SOURCES):
         raise InputError(
-            "No cohort is set. Run `alzflow init STUDY --sheet FILE` (or `--bids FOLDER`) and "
+            "No cohort is set. Run `alzflow init STUDY --adni FOLDER` (or `--sheet`, `--bids`) and "
             "then `alzflow run STUDY`, or give Snakemake a --configfile that sets "
             "`cohort: {sheet: FILE}`."
         )
-    keep_apart(study, filter(None, (cohort[key] for key in ("sheet", "bids", "participants"))))
+    keep_apart(study, filter(None, (cohort[key] for key in (*SOURCES, "participants"))))
     keep_apart(study, filter(None, [cohort.get("freesurfer"), *(cohort.get("genotypes") or ())]))
 
 
@@ -25,6 +28,8 @@ def keep_apart(study: Path, inputs: Iterable[str]) -> None:
     written = [(study / name).resolve() for name in WRITTEN_FOLDERS]
     for name in inputs:
         source = (study / name).resolve()
+        if source.is_relative_to((study / OWN_DOWNLOAD).resolve()):
+            continue
         for folder in written:
             if folder.is_relative_to(source):
                 raise InputError(

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
+from alzflow.cohort.adni.needs import source_of
 from alzflow.cohort.index import Index, Scan
 from alzflow.errors import InputError
 from alzflow.evaluation.tasks import Task
@@ -37,7 +38,15 @@ class Plan:
 
     def paper_blocks(self, paper: str) -> list[str]:
         on_demand = ["vbm", *(f"gm_{atlas}" for atlas in BUILT_IN)] if self.index.scans else []
-        return usable_blocks(paper, self.settings[paper]["blocks"], {*self.blocks, *on_demand})
+        wanted = self.settings[paper]["blocks"]
+        return usable_blocks(paper, wanted, {*self.blocks, *on_demand}, self.to_download(wanted))
+
+    def to_download(self, blocks: list[str]) -> str | None:
+        """Where an ADNI study gets these blocks."""
+        sources = dict.fromkeys(filter(None, map(source_of, blocks)))
+        if not (self.settings["cohort"]["adni"] and sources):
+            return None
+        return f"From ADNI, download {'; '.join(sources)}."
 
     def tasks(self, paper: str) -> list[Task]:
         return plan_tasks(paper, self.settings["tasks"], self.baseline_counts)

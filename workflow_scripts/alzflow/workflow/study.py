@@ -17,8 +17,8 @@ from alzflow.evaluation.tasks import PROTOCOLS
 from alzflow.imaging.atlas_catalogue import ANATOMY
 from alzflow.imaging.outputs import ScanFiles
 from alzflow.settings.load import load_settings, shipped
-from alzflow.settings.places import require_cohort
-from alzflow.workflow import paths, sources
+from alzflow.settings.places import OWN_DOWNLOAD, require_cohort
+from alzflow.workflow import demo, paths, sources
 from alzflow.workflow.fingerprints import Fingerprints
 from alzflow.workflow.invocation import Invoker, Source
 from alzflow.workflow.launcher import STATE
@@ -46,14 +46,26 @@ class Study:
         self._plan: Plan | None = None
         self._fingerprints = Fingerprints(STATE / "fingerprints.json")
         given = workflow.config_settings
+        self._simulates = demo.names_no_cohort(given.configfiles, given.config)
         with _without_traceback():
-            self.settings = load_settings(given.configfiles, given.config)
+            if self._simulates:
+                self.settings = demo.demo_settings(given.config)
+            else:
+                self.settings = load_settings(given.configfiles, given.config)
         in_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
         self.step = Invoker(self._fingerprints, in_conda)
 
     @_without_traceback()
     def hold(self) -> None:
         hold_study(Path.cwd())
+        if self._simulates:
+            logger.warning(f"No settings were given. {demo.DEMO_NOTICE}")
+
+    def own_download(self, _: Any) -> list[Path]:
+        return [OWN_DOWNLOAD] if self._simulates else []
+
+    def simulated(self, _: Any) -> bool:
+        return self.plan.index.simulated
 
     @property
     @_without_traceback()
@@ -67,6 +79,8 @@ class Study:
 
     @_without_traceback()
     def listing(self, _: Any) -> list[Any]:
+        if self._simulates:
+            return []  # the download may not exist yet, and is an ordinary input
         cohort = self.settings["cohort"]
         require_cohort(cohort, Path())
         return sources.listing(cohort, self._fingerprints)

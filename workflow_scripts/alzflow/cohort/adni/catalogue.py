@@ -117,5 +117,5 @@ NEWCOMERS_CODES = {
     | {f"v{year}1": f"m{12 * year}" for year in range(1, 10)},
     "ADNI3": {f"y{year}": f"m{12 * year}" for year in range(1, 10)},
     "ADNI4": {"4_sc": "sc", "4_bl": "bl"}
-    | {f"4_m{month:02d}": f"m{month}" for month in range(6, 121, 6)},
+    | {f"4_m{month:02d}": f"m{month:02d}" for month in range(6, 121, 6)},
 }

@@ -15,6 +15,7 @@ from alzflow.cohort.tables import Row, Table, name_key
 T = TypeVar("T")
 
 AS_DOWNLOADED = "Use the table as ADNI supplies it, or correct the cell."
+DOWNLOAD_AGAIN = "Download the table again, or take it out of the folder if you do not need it."
 _PTID = re.compile(r"[0-9]{3}_S_([0-9]{4,5})")
 _WHOLE = re.compile(r"(-?[0-9]+)[.,]0+")
 _MISSING_TEXTS = (*map(str, MISSING_CODES), "0000-00-00")
@@ -41,6 +42,13 @@ class Frame:
 
     def has(self, column: str) -> bool:
         return bool(self._spellings(column))
+
+    def require(self, column: str, suggested: str = "") -> bool:
+        if not self.has(column):
+            names = column.split("|")
+            shown = " or ".join(names[:3]) + " or any like them" * (len(names) > 3)
+            self._problems.add(f"{self.name} has no column {shown}{suggested}", DOWNLOAD_AGAIN)
+        return self.has(column)
 
     def place(self, row: int) -> str:
         return self._table.rows[row].place

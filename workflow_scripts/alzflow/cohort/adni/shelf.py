@@ -8,7 +8,7 @@ from pathlib import Path
 
 from alzflow.cohort.adni.catalogue import COMPOUND_NAMES, TableSpec
 from alzflow.cohort.adni.dates import readings
-from alzflow.cohort.adni.frame import Frame, column_key
+from alzflow.cohort.adni.frame import DOWNLOAD_AGAIN, Frame, column_key
 from alzflow.cohort.problems import Problems, suggestion
 from alzflow.cohort.tables import read_table
 from alzflow.errors import InputError
@@ -18,7 +18,6 @@ _ADDITIONS = (
     r"(?:_(?P<version>\d\d_\d\d_\d\d))?(?:_(?P<download>\d\d?[a-z]{3}\d{4}))?"
     r"(?: ?\((?P<copy>\d+)\))?"
 )
-_AGAIN = "Download the table again, or take it out of the folder if you do not need it."
 
 
 class Shelf:
@@ -33,12 +32,6 @@ class Shelf:
         self.found: dict[str, Path] = {}
         self._problems = problems
         self._frames: dict[TableSpec, Frame | None] = {}
-
-    @property
-    def unclaimed(self) -> list[Path]:
-        """The tables that are none of those asked for so far, such as a collection's."""
-        claimed = {file for spec in self._frames for file in self.versions(spec)}
-        return [file for file in self.files if file not in claimed]
 
     def versions(self, spec: TableSpec) -> list[Path]:
         """Every file of the table, newest first."""
@@ -65,16 +58,14 @@ class Shelf:
         try:
             frame = Frame(file.name, read_table(file, names, self._problems, keep), self._problems)
         except InputError as error:
-            self._problems.add(str(error), f"It may have been cut short. {_AGAIN}")
+            self._problems.add(str(error), f"It may have been cut short. {DOWNLOAD_AGAIN}")
             return None
-        lacking = [column.split("|") for column in spec.required if not frame.has(column)]
-        for spellings in lacking:
-            self._problems.add(
-                f"{file.name} has no column {' or '.join(spellings[:4])}"
-                + suggestion(spellings[0], set(header) - set(frame.columns)),
-                _AGAIN,
-            )
-        return None if lacking else frame
+        unread = set(header) - set(frame.columns)
+        present = [
+            frame.require(column, suggestion(column.partition("|")[0], unread))
+            for column in spec.required
+        ]
+        return frame if all(present) else None
 
     def _newest(self, spec: TableSpec) -> Path | None:
         versions = self.versions(spec)

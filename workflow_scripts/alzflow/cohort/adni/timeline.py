@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
@@ -112,3 +112,9 @@ def _took_place(registry: Frame) -> list[bool]:
         and (kind or "").lower() not in ("not done", catalogue.NOT_DONE.get(phase or ""))
         for conducted, kind, phase in zip(*columns, strict=True)
     ]
+
+
+def coverage(measured: Iterable[Key], cohort: Collection[Key]) -> tuple[int, int]:
+    """How many of the cohort's baselines, and of all its visits, were measured."""
+    months = [month for rid, month in measured if (rid, month) in cohort]
+    return months.count(0), len(months)

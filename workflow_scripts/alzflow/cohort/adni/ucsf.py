@@ -1,0 +1,196 @@
+"""Regional thickness and volume from ADNI's tables, of one FreeSurfer version only."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from datetime import date
+
+from alzflow.cohort.adni import ucsf_catalogue
+from alzflow.cohort.adni.catalogue import enrolment_phase
+from alzflow.cohort.adni.frame import Frame
+from alzflow.cohort.adni.schedule import Features, Schedule
+from alzflow.cohort.adni.shelf import Shelf
+from alzflow.cohort.adni.timeline import Key, coverage
+from alzflow.cohort.adni.ucsf_catalogue import MERGED_TABLE, OVERALL, UCSF_TABLES, UcsfTable
+from alzflow.cohort.problems import Problems
+from alzflow.cohort.regions import THICKNESS, VOLUME
+
+SPECS = tuple(table.spec for table in UCSF_TABLES)
+_UNRATED = 1
+_CUBIC_MM_IN_A_ML = 1000
+
+
+@dataclass(frozen=True)
+class Run:
+    """One row of a table: FreeSurfer's result on one scan."""
+
+    frame: Frame
+    row: int
+    version: str
+    field_strength: float | None
+    overall: int
+    measured: bool
+    # Lower is better.
+    rank: tuple
+
+
+@dataclass(frozen=True)
+class Regional:
+    blocks: dict[str, Features]
+    icv: dict[Key, float]
+    field_strengths: dict[Key, float]
+    # Whether any row has one, be it the one asked for or not.
+    any_field_strength: bool
+
+
+def read_regional(
+    tables: Shelf,
+    schedule: Schedule,
+    cohort: Mapping[Key, float | None],
+    asked: str | None,
+    notes: list[str],
+    problems: Problems,
+) -> Regional:
+    """`cohort` gives the field strength that each visit's measures must have, if any."""
+    merged = _runs(tables, schedule, [MERGED_TABLE], cohort)
+    source = _runs(tables, schedule, UCSF_TABLES, cohort)
+    best: dict[str, dict[Key, Run]] = defaultdict(dict)
+    for key, runs in (source or merged).items():
+        for run in runs:
+            if _objection(run, cohort[key]) is None and run.measured:
+                best[run.version].setdefault(key, run)
+    version = _choose_version(best, cohort, asked, notes, problems)
+    chosen = best.get(version or "", {})
+
+    strengths = {}
+    for key in cohort:
+        runs = [*source.get(key, []), *merged.get(key, [])]
+        for run in [chosen[key]] if key in chosen and chosen[key].field_strength else runs:
+            if run.field_strength and cohort[key] in (None, run.field_strength):
+                strengths.setdefault(key, run.field_strength)
+        if key not in chosen and (run_ := next((r for r in runs if r.measured), None)):
+            cause = _objection(run_, cohort[key]) or "Another FreeSurfer version"
+            reason = f"{run_.frame.place(run_.row)}: {cause[0].lower()}{cause[1:]}"
+            schedule.leave_out(key, "freesurfer", cause, reason)
+
+    icv = _feature(chosen, ucsf_catalogue.ICV, None)
+    if source:
+        blocks = {
+            block: {name: _feature(chosen, *ucsf_catalogue.REGIONS[name]) for name in names}
+            for block, names in (("thickness", THICKNESS), ("volume", VOLUME))
+        }
+    else:
+        names = ucsf_catalogue.MERGED_VOLUMES
+        blocks = {"volume": {name: _feature(chosen, name, None) for name in names}}
+    recorded = any(
+        run.field_strength for own in (*source.values(), *merged.values()) for run in own
+    )
+    in_ml = {key: volume / _CUBIC_MM_IN_A_ML for key, volume in icv.items()}
+    return Regional(blocks, in_ml, strengths, recorded)
+
+
+def _objection(run: Run, field_strength: float | None) -> str | None:
+    if run.overall == OVERALL["fail"]:
+        return "Failed UCSF's quality control"
+    if field_strength and run.field_strength not in (None, field_strength):
+        return "Measured at another field strength than the visit's"
+    return None
+
+
+def _runs(
+    tables: Shelf, schedule: Schedule, described: Collection[UcsfTable], cohort: Collection[Key]
+) -> dict[Key, list[Run]]:
+    """Each visit's runs, best first."""
+    runs = defaultdict(list)
+    for table in described:
+        if frame := tables.read(table.spec):
+            every = _table_runs(frame, table)
+            for key, rows in schedule.rows(frame).items():
+                if key in cohort:
+                    runs[key] += [every[row] for row in rows]
+    for (rid, _), own in runs.items():
+        usual = 1.5 if enrolment_phase(rid) == "ADNI1" else 3.0
+        own.sort(key=lambda run: (run.field_strength != usual, run.rank))
+    return runs
+
+
+def _table_runs(frame: Frame, table: UcsfTable) -> list[Run]:
+    overall = frame.codes("OVERALLQC", OVERALL)
+    failures = zip(*(_failed(frame, rating) for rating in ucsf_catalogue.RATINGS), strict=True)
+    strengths = frame.parsed(ucsf_catalogue.FIELD_STRENGTH, _field_strength, "1.5 or 3 tesla")
+    kinds, run_days = frame.text("IMAGETYPE"), frame.dates("RUNDATE", month_first=True)
+    versions = _versions(frame, table)
+    volumes = frame.text("|".join(ucsf_catalogue.MERGED_VOLUMES))
+    runs = []
+    for row, failed in enumerate(failures):
+        rating = _UNRATED if (given := overall[row]) is None else given
+        accelerated = (kinds[row] or "").lower().startswith("accel")
+        rank = rating, sum(failed), not accelerated, -(run_days[row] or date.min).toordinal()
+        measured = table is not MERGED_TABLE or volumes[row] is not None
+        strength = strengths[row] or table.field_strength
+        runs.append(Run(frame, row, versions[row], strength, rating, measured, rank))
+    return runs
+
+
+def _versions(frame: Frame, table: UcsfTable) -> list[str]:
+    texts = frame.text(ucsf_catalogue.VERSION)
+    found = {text: re.search("[0-9]+([.,][0-9]+)*", text or "") for text in set(texts)}
+    numbers = {text: m[0].replace(",", ".").removesuffix(".0") for text, m in found.items() if m}
+    if table is MERGED_TABLE:
+        # Each phase was measured with a version of its own.
+        unnamed = [f"of {phase or 'no known phase'}" for phase in frame.phases]
+    else:
+        counts = Counter(numbers[text] for text in texts if text in numbers)
+        unnamed = [next(iter(counts)) if len(counts) == 1 else table.version] * len(frame)
+    return [numbers.get(text, other) for text, other in zip(texts, unnamed, strict=True)]
+
+
+def _field_strength(text: str) -> float | None:
+    match = re.match("(1[.,]5|3|2[.,][89])[0-9.,]* *(t|$)", text.lower())
+    return None if not match else 1.5 if match[1].startswith("1") else 3.0
+
+
+def _failed(frame: Frame, rating: str) -> list[bool]:
+    return [text is not None and text.lower() == "fail" for text in frame.text(rating)]
+
+
+def _choose_version(
+    best: Mapping[str, Collection[Key]],
+    cohort: Collection[Key],
+    asked: str | None,
+    notes: list[str],
+    problems: Problems,
+) -> str | None:
+    counts = {version: coverage(best[version], cohort) for version in sorted(best, reverse=True)}
+    start = f"{asked}.".replace(".0.", ".")
+    allowed = [version for version in counts if not asked or f"{version}.".startswith(start)]
+    if not allowed:
+        if asked:
+            problems.add(
+                f"`cohort.freesurfer_version` is {asked}, and nobody in the cohort has it",
+                f"Download its table, or choose from: {', '.join(counts) or 'nothing so far'}.",
+            )
+        return None
+    chosen = max(allowed, key=lambda version: counts[version])
+    note = f"ADNI's FreeSurfer measures are of version {chosen} ({counts.pop(chosen)[0]} people"
+    note += " at baseline)."
+    if counts:
+        others = ", ".join(f"{version} ({people})" for version, (people, _) in counts.items())
+        note += f" Versions are never mixed; `cohort.freesurfer_version` can choose {others}."
+    notes.append(note)
+    return chosen
+
+
+def _feature(chosen: Mapping[Key, Run], column: str, rating: str | None) -> dict[Key, float]:
+    frames = {run.frame for run in chosen.values()}
+    values = {frame: frame.numbers(column) for frame in frames}
+    failed = {frame: _failed(frame, rating) for frame in frames} if rating else {}
+    spared = rating is None or "HIPQC" in rating
+    return {
+        key: value
+        for key, run in chosen.items()
+        if (value := values[run.frame][run.row]) is not None
+        and not (rating and failed[run.frame][run.row])
+        and (spared or run.overall != OVERALL["hippocampus only"])
+    }
