@@ -2,9 +2,12 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: test install lint test-unit test-workflow validate bench
+.PHONY: test demo install lint test-unit test-workflow validate bench
 
 test: lint test-unit
+
+demo: $(INSTALLED)
+	$(BIN)/alzflow demo
 
 install: $(INSTALLED)
 

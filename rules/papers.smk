@@ -47,7 +47,7 @@ rule summarise:
         mem_mb=2000,
         runtime=10,
     params:
-        **step("summarise", fits=study.fits, folder=paths.PAPER),
+        **step("summarise", fits=study.fits, folder=paths.PAPER, simulated=study.simulated),
     shell:
         LAUNCH
 
@@ -81,6 +81,7 @@ rule draw:
             visits=paths.VISITS,
             cognitive=study.cognitive,
             resources=paths.RESOURCES,
+            simulated=study.simulated,
         ),
     shell:
         LAUNCH
@@ -101,6 +102,6 @@ rule report_page:
         mem_mb=1000,
         runtime=10,
     params:
-        **step("report", results=paths.RESULTS, papers=study.reported_papers),
+        **step("report", results=paths.RESULTS, papers=study.reported_papers, simulated=study.simulated),
     shell:
         LAUNCH

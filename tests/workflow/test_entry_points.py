@@ -67,8 +67,10 @@ def test_plain_snakemake_from_another_folder(tables):
     assert "Everything is up to date" in tables.run("features")
 
 
-def test_plain_snakemake_without_a_cohort_says_so(tmp_path):
-    assert "No cohort is set" in call(*SNAKEMAKE, cwd=tmp_path, succeeds=False)
+def test_settings_without_a_cohort_get_no_simulated_one(tmp_path):
+    (tmp_path / "my.yaml").write_text("seed: 1")
+    output = call(*SNAKEMAKE, "--configfile", "my.yaml", cwd=tmp_path, succeeds=False)
+    assert "No cohort is set" in output
 
 
 def test_a_bids_folder_of_the_same_scans_reprocesses_nothing(project):

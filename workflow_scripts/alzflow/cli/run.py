@@ -11,6 +11,7 @@ from snakemake.resources import Resources
 from snakemake_interface_logger_plugins.registry import LoggerPluginRegistry
 
 from alzflow.cli import progress
+from alzflow.cohort.index import Index
 from alzflow.errors import InputError
 from alzflow.layout import study_config, workflow_root
 from alzflow.papers.registry import PAPERS
@@ -90,4 +91,6 @@ def _say_where(study: Path) -> None:
     lines = [
         f"  {title:<16} {study / path}" for title, path in places.items() if (study / path).exists()
     ]
-    print(f"Done. The results are in {study / paths.RESULTS}", *lines, sep="\n", file=sys.stderr)
+    simulated = (study / paths.INDEX).exists() and Index.load(study / paths.INDEX).simulated
+    results = "results, from SIMULATED data," if simulated else "results"
+    print(f"Done. The {results} are in {study / paths.RESULTS}", *lines, sep="\n", file=sys.stderr)

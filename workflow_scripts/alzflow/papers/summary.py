@@ -17,7 +17,7 @@ PREDICTION_COLUMNS = [
 ]
 
 
-def summarise(fits: Sequence[Path], folder: Path) -> None:
+def summarise(fits: Sequence[Path], folder: Path, simulated: bool = False) -> None:
     """Write metrics.tsv, predictions.tsv, tasks.tsv and exclusions.tsv."""
     results = [Fit.load(path) for path in fits]
     metrics, predictions = [], []
@@ -46,7 +46,9 @@ def summarise(fits: Sequence[Path], folder: Path) -> None:
         "metrics": _stack(metrics, METRIC_COLUMNS),
     }
     for name, content in tables.items():
-        write_tsv(content, folder / f"{name}.tsv")
+        write_tsv(
+            content.assign(data="simulated") if simulated else content, folder / f"{name}.tsv"
+        )
 
 
 def _stack(tables: list[pd.DataFrame], columns: list[str]) -> pd.DataFrame:

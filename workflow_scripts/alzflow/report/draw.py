@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,7 @@ def draw(
     visits: Path,
     cognitive: Path | None,
     resources: Path,
+    simulated: bool = False,
 ) -> None:
     """Replace `tables/` and `figures/`, and list what they hold in outputs.json."""
     people = read_baseline(visits)
@@ -40,11 +42,13 @@ def draw(
     listing = []
     for exhibit in outputs.exhibits:
         kind = "table" if isinstance(exhibit, Table) else "figure"
+        if simulated:
+            exhibit = replace(exhibit, caption=f"Simulated data. {exhibit.caption}")
         name = kind + exhibit.number.replace(".", "_")
         if isinstance(exhibit, Table):
-            write_table(exhibit, folder / "tables", name)
+            write_table(exhibit, folder / "tables", name, simulated)
         else:
-            write_figure(exhibit, folder / "figures", name)
+            write_figure(exhibit, folder / "figures", name, simulated)
         label = f"{kind.title()} {exhibit.number}"
         listing.append({"kind": kind, "name": name, "label": label, "caption": exhibit.caption})
     skipped = [fit for fit in one_per_task(results.fits) if fit.skipped]

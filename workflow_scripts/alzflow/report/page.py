@@ -12,21 +12,22 @@ from alzflow.tsv import read_tsv, read_tsv_text
 _HEADLINE_METRICS = {"accuracy": "Accuracy", "balanced_accuracy": "Balanced accuracy", "auc": "AUC"}
 
 
-def write_report(results: Path, papers: Sequence[str]) -> None:
+def write_report(results: Path, papers: Sequence[str], simulated: bool = False) -> None:
     write_page(
         results / "report.html",
         "report.html",
+        simulated=simulated,
         flow=flow_table(read_tsv(results / "cohort" / "flow.tsv")),
-        papers=[_paper(results / name) for name in papers],
+        papers=[_paper(results / name, simulated) for name in papers],
     )
 
 
-def _paper(folder: Path) -> dict[str, Any]:
+def _paper(folder: Path, simulated: bool) -> dict[str, Any]:
     paper = read_json(folder / "outputs.json")
     return paper | {
         "name": folder.name,
         "headline": _headline(folder, paper.get("printed", [])),
-        "outputs": [output | _content(folder, output) for output in paper["outputs"]],
+        "outputs": [output | _content(folder, output, simulated) for output in paper["outputs"]],
     }
 
 
@@ -54,9 +55,11 @@ def _headline(folder: Path, printed: list[dict[str, Any]]) -> list[dict[str, Any
     return tasks
 
 
-def _content(folder: Path, output: dict[str, str]) -> dict[str, Any]:
+def _content(folder: Path, output: dict[str, str], simulated: bool) -> dict[str, Any]:
     if output["kind"] == "figure":
         picture = (folder / "figures" / f"{output['name']}.png").read_bytes()
         return {"png": base64.b64encode(picture).decode()}
-    header, *rows = read_tsv_text(folder / "tables" / f"{output['name']}.tsv")
+    lines = read_tsv_text(folder / "tables" / f"{output['name']}.tsv")
+    # The caption says what a simulated table's last column does.
+    header, *rows = (line[:-1] if simulated else line for line in lines)
     return {"header": header, "rows": rows}

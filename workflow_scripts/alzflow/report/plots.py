@@ -30,12 +30,16 @@ STYLE = {
 }
 
 
-def write_figure(description: CurveFigure | BrainFigure, folder: Path, name: str) -> None:
+def write_figure(
+    description: CurveFigure | BrainFigure, folder: Path, name: str, simulated: bool = False
+) -> None:
     with style.context(["default", STYLE]):
         if isinstance(description, CurveFigure):
             figure = _curves(description)
         else:
             figure = draw_slices(description, WIDTH_INCHES)
+        if simulated:
+            figure.suptitle("SIMULATED DATA", x=0.995, ha="right", size=8, color="#B3261E")
         with atomic(folder / f"{name}.png") as partial:
             figure.savefig(partial)
         with atomic(folder / f"{name}.pdf") as partial:

@@ -21,6 +21,7 @@ def write_qc_page(index: Index, verdicts: Sequence[Verdict], results: Path) -> N
     write_page(
         folder / "index.html",
         "qc.html",
+        simulated=index.simulated,
         outcomes=Counter(verdict.outcome for verdict in verdicts).most_common(),
         flow=flow_table(cohort_flow(index, verdicts)),
         cut_offs=[(cut_off, _allowed(cut_off)) for cut_off in CUT_OFFS],

@@ -49,9 +49,10 @@ _CLOSING = r"""\bottomrule
 """
 
 
-def write_table(table: Table, folder: Path, name: str) -> None:
+def write_table(table: Table, folder: Path, name: str, simulated: bool = False) -> None:
     frame = pd.DataFrame(table.rows, columns=table.columns, dtype=object)
-    write_tsv(frame, folder / f"{name}.tsv")
+    # A TSV file has no caption to say so.
+    write_tsv(frame.assign(Data="simulated") if simulated else frame, folder / f"{name}.tsv")
     write_text(folder / f"{name}.tex", "\n".join(_latex(table)))
 
 

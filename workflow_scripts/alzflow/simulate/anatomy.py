@@ -14,7 +14,7 @@ from alzflow.simulate import planted
 
 MARGIN_MM = 20
 EDGE_MM = 3
-FLUID_BRIGHTNESS = 0.25
+FLUID_BRIGHTNESS = 0.22
 WHITE_UPTAKE = 0.3
 NECK_CENTRE_MM = (0, -28)
 NECK_RADIUS_MM = 56
@@ -47,9 +47,9 @@ def anatomy(spacing_mm: int) -> Anatomy:
         t1.affine[axis, 3] + spacing_mm * index.astype(np.float32)
         for axis, index in enumerate(np.indices(t1.shape, sparse=True))
     ]
-    # Half of the grey matter goes, most of it from the surfaces, and fluid takes its place.
+    # Grey matter goes, from its surfaces first, and fluid takes its place.
     surface = 1 - gm.smoothed(2).data / 255
-    lost = _within(planted.ATROPHY, axes) * grey * np.minimum(0.25 + 0.9 * surface, 0.65)
+    lost = _within(planted.ATROPHY, axes) * grey * np.minimum(0.6 + surface, 0.9)
     return Anatomy(
         t1=t1,
         uptake=t1.like(grey + WHITE_UPTAKE * white),
@@ -80,7 +80,8 @@ def _within(places: Iterable[planted.Place], axes: list[NDArray]) -> NDArray:
 
 
 def _surroundings(t1: Volume, axes: list[NDArray]) -> NDArray:
-    brain = ndimage.binary_fill_holes(t1.data > 0.15)
+    # The skull bridges the sulci.
+    brain = (t1.data > 0.15) | (t1.like(t1.data > 0.15).smoothed(6).data > 0.4)
     outside_mm = ndimage.distance_transform_edt(~brain, sampling=t1.spacing)
     layers = np.interp(outside_mm, [1, 3, 5, 7, 11, 13], [0.2, 0.05, 0.05, 0.9, 0.9, 0])
     from_spine = np.hypot(axes[0] - NECK_CENTRE_MM[0], axes[1] - NECK_CENTRE_MM[1])

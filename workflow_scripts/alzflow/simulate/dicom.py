@@ -28,6 +28,7 @@ def dicom_files(series: Series, frames: list[Volume]) -> Iterator[tuple[str, byt
         _describe_grid(header, data.shape, affine)
         started = series.taken + timedelta(seconds=FRAME_SECONDS * frame_number)
         header.AcquisitionTime = f"{started:%H%M%S}"
+        header.ImagesInAcquisition = data.shape[2] * len(frames)
         if series.modality == "PT":
             header.NumberOfSlices = data.shape[2]
             header.FrameReferenceTime = 1000 * FRAME_SECONDS * (frame_number + 0.5)

@@ -17,7 +17,7 @@ from alzflow.simulate.truth import truth
 
 # The reader labels every result as simulated when it meets this file.
 MARK = Path("Study Data", "ALZFLOW_SIMULATED.txt")
-MARK_TEXT = """alzflow simulated everything in this download. None of it is from ADNI or from a person.
+MARK_TEXT = """alzflow simulated this whole download. None of it is from ADNI or from a person.
 Keep this file with the tables: it is how alzflow knows to label its results as simulated.
 """
 

@@ -12,12 +12,12 @@ from alzflow.imaging.volume import FWHM_PER_SIGMA, Volume
 from alzflow.simulate import planted
 from alzflow.simulate.anatomy import Anatomy, anatomy, centres
 
-FIELD_OF_VIEW_MM = np.array([192, 234, 204])
+FIELD_OF_VIEW_MM = np.array([186, 228, 198])
 BRAIN_CENTRE_MM = np.array([[0], [-20], [10]], np.float32)
 # The template is larger than most heads.
 TEMPLATE_ICV_ML = 2040
 WAVES = 12
-VENTRICLE_SWELLING = 0.4
+VENTRICLE_SWELLING = 0.45
 WHITE_SIGNAL = 500
 NOISE = 0.015
 GREY_BQ_PER_ML = 24_000
@@ -125,6 +125,6 @@ def _swollen(points: NDArray, atrophy: float) -> NDArray:
     for place in planted.VENTRICLES:
         for centre in centres(place).astype(np.float32):
             away = points - centre[:, None]
-            nearness = np.exp(np.einsum("ij,ij->j", away, away) / (-2 * place.radius_mm**2))
+            nearness = np.exp(np.einsum("ij,ij->j", away, away) / (-0.5 * place.radius_mm**2))
             points = points - away * (VENTRICLE_SWELLING * atrophy * nearness)
     return points

@@ -30,3 +30,7 @@ class Options:
     @property
     def old(self) -> bool:
         return self.layout == "old"
+
+
+# Follow-up scans would cost far more than the rest, and no paper here uses them.
+DEMO = Options(images="baseline")

@@ -15,14 +15,14 @@ class Place(NamedTuple):
 
 
 ATROPHY = (
-    Place("hippocampal head", (26, -14, -20), 11),
-    Place("hippocampal body", (29, -28, -10), 9),
-    Place("amygdala", (23, -4, -20), 9),
-    Place("entorhinal cortex", (24, -6, -33), 10),
+    Place("hippocampal head", (26, -14, -20), 14),
+    Place("hippocampal body", (29, -30, -9), 12),
+    Place("amygdala", (23, -4, -20), 11),
+    Place("entorhinal cortex", (24, -6, -33), 12),
 )
 VENTRICLES = (
-    Place("body of the lateral ventricle", (12, -8, 20), 16),
-    Place("atrium of the lateral ventricle", (24, -40, 14), 16),
+    Place("body of the lateral ventricle", (10, -6, 25), 18),
+    Place("atrium of the lateral ventricle", (24, -44, 17), 18),
 )
 HYPOMETABOLISM = (
     Place("posterior cingulate and precuneus", (6, -54, 32), 18),
@@ -44,7 +44,7 @@ class Marker(NamedTuple):
 
 MARKERS = {
     # From 0 to 1, as the head model takes it.
-    "atrophy": Marker(0.3, 0.4, 0.17, 0, 1.5, 3),
+    "atrophy": Marker(0.3, 0.4, 0.17, 0, 1.1, 3),
     # The share of FDG uptake that is lost in the planted places.
     "hypometabolism": Marker(0, 0.16, 0.08, -0.3, 0.6, 3),
     # Natural logarithms of Elecsys values in pg/mL.

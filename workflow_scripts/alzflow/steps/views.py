@@ -4,8 +4,15 @@ from pathlib import Path
 
 from alzflow.cohort.verdicts import Overrides
 from alzflow.cohort.views import write_views
+from alzflow.files import write_text
 from alzflow.steps.verdicts import read_verdicts
 
 
 def run(index: Path, results: Path, qc: Overrides) -> None:
-    write_views(*read_verdicts(index, results, qc), index.parent)
+    cohort, verdicts = read_verdicts(index, results, qc)
+    write_views(cohort, verdicts, index.parent)
+    notice = results / "SIMULATED.txt"
+    if cohort.simulated:
+        write_text(notice, "Everything in this folder was made from simulated data.\n")
+    else:
+        notice.unlink(missing_ok=True)

@@ -1,4 +1,4 @@
-"""UCSF's FreeSurfer tables: one for each version in the old layout, and version 7 in the current."""
+"""UCSF's FreeSurfer tables: one for each version in the old layout, else version 7 alone."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
