@@ -102,6 +102,11 @@ rule report_page:
         mem_mb=1000,
         runtime=10,
     params:
-        **step("report", results=paths.RESULTS, papers=study.reported_papers, simulated=study.simulated),
+        **step(
+            "report",
+            results=paths.RESULTS,
+            papers=study.reported_papers,
+            simulated=study.simulated,
+        ),
     shell:
         LAUNCH
