@@ -1,6 +1,8 @@
 """Reading a scan as it was stored."""
 
 import errno
+import shutil
+import signal
 import subprocess
 import tempfile
 import zlib
@@ -34,6 +36,9 @@ DAMAGED_FILE = (
 )
 # dcm2niix's exit codes for faults of the series: no DICOM, corrupt, partly good, incomplete.
 BAD_SERIES = (2, 4, 8, 10)
+# A file cut within its pixels ends in the general failure, as a full disk does, or in a crash.
+BAD_SERIES_OR_DISK = (1, -signal.SIGSEGV)
+ROOM_TO_CONVERT = 4 * MAX_VOXELS
 NO_BRAIN = "No brain was found in the image. It may show something else, or not be upright."
 
 
@@ -139,7 +144,8 @@ def _read_dicom(files: list[Path], scratch: Path) -> Volume:
     # the program prints can quote the header, so it stays out of the log.
     options = ["-g", "i", "-b", "n", "-z", "n", "-f", "%s", "-o", str(converted)]
     done = subprocess.run([program, *options, str(series)], check=False, capture_output=True)
-    if done.returncode in BAD_SERIES:
+    has_room = shutil.disk_usage(scratch).free > ROOM_TO_CONVERT
+    if done.returncode in BAD_SERIES or (done.returncode in BAD_SERIES_OR_DISK and has_room):
         raise UnusableScanError("The folder holds no complete, readable DICOM series.")
     done.check_returncode()
     volumes = sorted(converted.glob("*.nii"))

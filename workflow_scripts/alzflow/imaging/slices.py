@@ -11,15 +11,21 @@ from pathlib import Path
 
 import numpy as np
 
-_TAGS = ["ImagePositionPatient", "InstanceNumber", "ImagesInAcquisition", "SeriesInstanceUID"]
+_TAGS = (
+    *("ImagePositionPatient", "SliceThickness"),
+    *("InstanceNumber", "ImagesInAcquisition", "SeriesInstanceUID"),
+)
 _SAME_PLACE_MM = 0.01
 # Positions are stored rounded, so gaps differ a little. A missing slice doubles one.
 _UNEVEN = 0.25
+# In slice thicknesses.
+_WIDEST_GAP = 1.5
 
 
 @dataclass(frozen=True)
 class Slice:
     position: tuple[float, ...]
+    thickness: float
     number: int | None
     expected: int | None
     series: str
@@ -40,11 +46,10 @@ def fault(slices: Sequence[Slice]) -> str | None:
     gaps = np.linalg.norm(np.diff(positions[positions[:, longest].argsort()], axis=0), axis=1)
     if doubled := int((gaps < _SAME_PLACE_MM).sum()):
         return f"A slice is doubled: the series has {len(slices)} files, {doubled} too many."
-    if np.abs(gaps / np.median(gaps) - 1).max() > _UNEVEN:
-        return (
-            f"A slice is missing: the series has a gap of {gaps.max():.3g} mm, where the others "
-            f"are {np.median(gaps):.3g} mm."
-        )
+    # With every second slice lost, the gaps are even.
+    usual = min(np.median(gaps), _WIDEST_GAP * slices[0].thickness)
+    if np.abs(gaps / usual - 1).max() > _UNEVEN:
+        return f"A slice is missing, or out of place: there is a gap of {gaps.max():.3g} mm."
     # A lost slice at either end leaves no gap.
     numbers = [one.number for one in slices if one.number is not None]
     if len(slices) < (slices[0].expected or 0) or min(numbers, default=1) == 2:
@@ -62,6 +67,7 @@ def _read(file: Path) -> Slice | None:
             number, expected = header.get("InstanceNumber"), header.get("ImagesInAcquisition")
             return Slice(
                 (x, y, z),
+                float(header.get("SliceThickness") or "inf"),
                 None if number is None else int(number),
                 None if expected is None else int(expected),
                 str(header.get("SeriesInstanceUID")),

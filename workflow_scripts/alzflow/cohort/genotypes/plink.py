@@ -27,10 +27,10 @@ class PlinkSet:
         self.samples = list(_read_columns(path.with_suffix(".fam"), {})[1])
 
     def read(self, samples: Sequence[int]) -> Calls:
-        markers = _read_columns(self.path.with_suffix(".bim"), {0: "category", 3: "int64"})
+        markers = _read_columns(self.path.with_suffix(".bim"), {3: "int64"})
         self._check_bed(len(markers))
         wanted = np.zeros(len(markers), bool)
-        for written, rows in markers.groupby(0, observed=True).indices.items():
+        for written, rows in markers.groupby(0).indices.items():
             positions = markers[3].to_numpy()[rows]
             for start, end in windows().get(chromosome_name(str(written)), ()):
                 wanted[rows] |= (start <= positions) & (positions <= end)

@@ -1,6 +1,7 @@
 """A VCF or BCF file. With an index only the candidate genes are read; without, every line."""
 
 import os
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -63,7 +64,10 @@ class VcfFile:
         set_htslib_log_level(0)
         try:
             # A half call, such as ./1, is no call.
-            with closing(VCF(self.path.absolute(), gts012=True, strict_gt=True, lazy=True)) as vcf:
+            with (
+                closing(VCF(self.path.absolute(), gts012=True, strict_gt=True)) as vcf,
+                warnings.catch_warnings(action="ignore"),
+            ):  # of each chromosome that the file lacks
                 yield vcf
         except MemoryError:
             raise
