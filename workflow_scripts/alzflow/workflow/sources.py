@@ -7,7 +7,7 @@ from typing import Any
 from alzflow.cohort.adni.download import Series, walk
 from alzflow.cohort.build import input_files
 from alzflow.cohort.freesurfer.blocks import files_read
-from alzflow.cohort.genotypes.files import genotype_files, named_in, parts
+from alzflow.cohort.genotypes.files import PLINK_PARTS, genotype_files, named_in, parts
 from alzflow.cohort.index import Index, Scan
 from alzflow.cohort.pieces import Pieces
 from alzflow.cohort.problems import Problems
@@ -38,24 +38,25 @@ def listing(cohort: Settings, fingerprints: Fingerprints) -> list[Any]:
     else:
         found = input_files(cohort, Path())
     found += files_read(cohort, Path())
+    # Calls can be far too large to read for a fingerprint, and the index holds none of them.
+    genotype_parts = [part for path in genotypes for part in parts(Path(path))]
+    seen += [[part, _size(part)] for part in genotype_parts]
+    found += [part for part in genotype_parts if part.suffix in PLINK_PARTS[1:]]
     # A BIDS subject's folder holds much that is never read, so only its name counts.
     read = [path for path in found if not (cohort["bids"] and path.is_dir())]
-    # Sequencing files that no step needs can be far too large to read for a fingerprint.
-    seen += [[part, _size_and_time(part)] for path in genotypes for part in parts(Path(path))]
     return [found, fingerprints.of(read), seen]
 
 
 def _glimpse(series: Series) -> list[Any]:
     """All that the index takes from an image: its names, and perhaps one file's header."""
     sample = series.folders[0] / series.sample
-    header = series.field_strength if series.zipped else _size_and_time(sample)
+    header = series.field_strength if series.zipped else _size(sample)
     return [series.sample, list(map(str, series.folders)), header]
 
 
-def _size_and_time(file: Path) -> list[int] | None:
+def _size(file: Path) -> int | None:
     with suppress(OSError):
-        status = file.stat()
-        return [status.st_size, status.st_mtime_ns]
+        return file.stat().st_size
     return None
 
 
