@@ -1,5 +1,6 @@
 """`alzflow demo`: simulate a download, and take it from its raw files to the report."""
 
+import logging
 import shutil
 import sys
 from pathlib import Path
@@ -33,6 +34,8 @@ def demo(study: Path, forwarded: list[str]) -> int:
         from alzflow.simulate.download import simulate
 
         print(f"Simulating {DEMO.people} people in {download}", file=sys.stderr)
+        # Else bed-reader gives the root logger a handler, which echoes all that Snakemake logs.
+        logging.getLogger().addHandler(logging.NullHandler())
         partial = study / STATE / "download"
         shutil.rmtree(partial, ignore_errors=True)
         simulate(partial, DEMO)
