@@ -1,6 +1,7 @@
 import re
 
 import pytest
+from alzflow.cli.init import init
 from alzflow.errors import InputError
 from alzflow.layout import workflow_root
 from alzflow.settings.load import load_settings, shipped
@@ -39,7 +40,7 @@ def test_numbers_in_any_spelling(load, written):
 
 def test_whole_numbers_written_with_a_point_or_passed_as_text(load):
     loaded = load("evaluation: {folds: 5.0}", evaluation={"repeats": "2"})
-    assert repr(loaded["evaluation"]) == "{'folds': 5, 'repeats': 2}"
+    assert [repr(loaded["evaluation"][key]) for key in ("folds", "repeats")] == ["5", "2"]
 
 
 def test_names_that_yaml_would_convert_stay_as_written(load):
@@ -93,10 +94,16 @@ def test_all_problems_come_at_once(load):
     assert len(str(raised.value).splitlines()) == 3
 
 
-def test_the_examples_of_a_new_study_are_valid(load):
-    text = (workflow_root() / "config" / "new_study.yaml").read_text()
-    loaded = load(re.sub(r"# (?= *[a-z]+:)", "", text))
-    assert loaded["cohort"]["blocks"] == {"csf": ["tau", "abeta*"]}
+@pytest.mark.parametrize(
+    ("kind", "key", "example"),
+    [("bids", "blocks", {"csf": ["tau", "abeta*"]}), ("adni", "field_strength", 1.5)],
+)
+def test_the_examples_of_a_new_study_are_valid(load, tmp_path, kind, key, example):
+    (tmp_path / "input").mkdir()
+    init(tmp_path / "study", kind, tmp_path / "input")
+    text = (tmp_path / "study" / "config.yaml").read_text()
+    loaded = load(re.sub(r"# (?= *[a-z_]+:)", "", text))
+    assert loaded["cohort"][key] == example
     assert loaded["evaluation"]["folds"] == 5
 
 

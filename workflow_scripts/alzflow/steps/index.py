@@ -1,4 +1,4 @@
-"""Read the cohort from its sheet or BIDS folder."""
+"""Read the cohort from its ADNI download, sheet or BIDS folder."""
 
 from pathlib import Path
 from typing import Any
@@ -10,4 +10,5 @@ from alzflow.settings.places import keep_apart
 def run(cohort: dict[str, Any], output: Path) -> None:
     index = build_index(cohort, Path())
     keep_apart(Path(), (path for scan in index.scans for path in scan.candidates))
+    print(*index.notes, sep="\n")
     index.save(output)

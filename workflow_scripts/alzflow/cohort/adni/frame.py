@@ -173,7 +173,7 @@ class Frame:
 
 def first_known(columns: Sequence[Sequence[T | None]], length: int) -> list[T | None]:
     """In each row, the value of the first column that has one."""
-    merged = list(columns[0]) if columns else [None] * length
+    merged: list[T | None] = list(columns[0]) if columns else [None] * length
     for column in columns[1:]:
         merged = [new if old is None else old for old, new in zip(merged, column, strict=True)]
     return merged

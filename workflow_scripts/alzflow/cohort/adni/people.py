@@ -166,7 +166,7 @@ def _apoe(tables: Shelf) -> dict[str, dict[int, float]]:
 def _genotype(text: str) -> list[float] | None:
     # A spreadsheet takes 3/4 for a date. Whichever way it did so, the day and month are 3 and 4.
     numbers, month = parts(text)
-    alleles = [str(int(n)) for n in [*([month] if month else []), *numbers] if int(n) < 13]
+    alleles = [str(n) for n in [month, *map(int, numbers)] if n is not None and n < 13]
     if len(alleles) != 2 or not set(alleles) <= set(_ALLELES):
         return None
     return [_ALLELES[allele] for allele in alleles]

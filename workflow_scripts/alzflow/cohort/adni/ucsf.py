@@ -63,7 +63,7 @@ def read_regional(
     version = _choose_version(best, cohort, asked, notes, problems)
     chosen = best.get(version or "", {})
 
-    strengths = {}
+    strengths: dict[Key, float] = {}
     for key in cohort:
         runs = [*source.get(key, []), *merged.get(key, [])]
         for run in [chosen[key]] if key in chosen and chosen[key].field_strength else runs:
@@ -102,7 +102,7 @@ def _runs(
     tables: Shelf, schedule: Schedule, described: Collection[UcsfTable], cohort: Collection[Key]
 ) -> dict[Key, list[Run]]:
     """Each visit's runs, best first."""
-    runs = defaultdict(list)
+    runs: dict[Key, list[Run]] = defaultdict(list)
     for table in described:
         if frame := tables.read(table.spec):
             every = _table_runs(frame, table)
