@@ -49,11 +49,17 @@ def _starts(scan: Volume, reference: Reference) -> list[NDArray]:
     brain = reference.within(0.5, reference.t1.grid(SEARCH_MM))
     scale = np.cbrt(TYPICAL_HEAD_ML / brain.total_ml)
     brain_centre = brain.points().mean(axis=1)
-    turns = [scale * euler2mat(x=np.radians(pitch)) for pitch in START_PITCH_DEGREES]
-    return [
-        from_matvec(turn, centre - (0, 0, drop) - turn @ brain_centre)
-        for turn in turns
+    poses = [
+        (euler2mat(x=np.radians(pitch)), drop)
+        for pitch in START_PITCH_DEGREES
         for drop in START_DROP_MM
+    ]
+    # Half turns find a head whose header is wrong, for quality control to reject. Without
+    # them it would be forced into a wrong pose that the warp can disguise.
+    poses += [(np.diag(2 * axis - 1), 0) for axis in np.eye(3)]
+    return [
+        from_matvec(scale * turn, centre - (0, 0, drop) - scale * turn @ brain_centre)
+        for turn, drop in poses
     ]
 
 

@@ -4,28 +4,29 @@ import numpy as np
 
 from alzflow.imaging.chain import Processed
 from alzflow.imaging.outputs import TISSUES
+from alzflow.imaging.reference import FAR_MM
 from alzflow.imaging.template import PRIOR_STEPS, Template
 from alzflow.imaging.volume import transform_points
 
-SAMPLES = 200_000
 COVERAGE_GRID_MM = 4
 SULCUS_MM = 5
 
 
 def quality_measures(scan: Processed, template: Template) -> dict[str, float]:
-    tissues = scan.tissues
-    some = slice(None, None, len(tissues.intensity) // SAMPLES + 1)
-    expected = template.reference.t1.sample(scan.in_template[:, some])
-    inside = template.reference.t1.nearest(scan.in_template[:, some]) > 0
-    stretches = np.linalg.svd(scan.matrix[:3, :3], compute_uv=False)
-    jacobians = scan.warp.jacobian().nearest(scan.mask.moved(scan.matrix).points()[:, some])
+    grid = scan.warp.grid
+    # Compared at the warp's own resolution, so that one cut-off serves every setting of it.
+    seen = scan.mask.filled(scan.tissues.intensity).moved(scan.matrix).reduced(grid).data
+    expected = scan.warp.pull(template.reference.t1.antialiased(grid)).data
+    inside = scan.warp.pull(template.reference.closeness).data > FAR_MM - 0.1
+    left, stretches, right = np.linalg.svd(scan.matrix[:3, :3])
     measures = {
-        "similarity": np.corrcoef(tissues.intensity[some][inside], expected[inside])[0, 1],
+        "similarity": np.corrcoef(seen[inside], expected[inside])[0, 1],
         "coverage": _coverage(scan, template),
-        "contrast_to_noise": (1 - tissues.grey_level) / tissues.noise,
+        "contrast_to_noise": (1 - scan.tissues.grey_level) / scan.tissues.noise,
         "mask_ml": scan.mask.total_ml,
         "stretch": stretches.max() / stretches.min(),
-        "folding": np.mean(jacobians <= 0),
+        "tilt": np.degrees(np.arccos(np.clip((np.trace(left @ right) - 1) / 2, -1, 1))),
+        "folding": np.mean(scan.warp.jacobian().data[inside] <= 0),
     }
     return {name: round(float(np.nan_to_num(value)), 4) for name, value in measures.items()}
 

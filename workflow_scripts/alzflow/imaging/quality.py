@@ -29,7 +29,7 @@ CUT_OFFS = [
     CutOff(
         "similarity",
         "Match to the template",
-        low=0.6,
+        low=0.7,
         high=None,
         usual=0.85,
         meaning="The correlation of the brain with the warped template, inside the template's "
@@ -47,7 +47,7 @@ CUT_OFFS = [
     CutOff(
         "contrast_to_noise",
         "Contrast to noise",
-        low=1.5,
+        low=2.5,
         high=None,
         usual=8,
         meaning="White less grey matter's intensity, over the noise in white matter. Noise "
@@ -70,6 +70,15 @@ CUT_OFFS = [
         usual=1.1,
         meaning="The affine fit's largest scale over its smallest. It is high when the fit has "
         "slipped or the header's voxel size is wrong along one axis.",
+    ),
+    CutOff(
+        "tilt",
+        "Tilt (degrees)",
+        low=None,
+        high=70,
+        usual=10,
+        meaning="How far the head was turned to fit the template. A head on its side or upside "
+        "down has a wrong header, so its left and right cannot be trusted.",
     ),
     CutOff(
         "folding",

@@ -16,6 +16,7 @@ SURE_WHITE = 0.9
 SURE_GREY = 0.7
 SURE_FLUID = 0.9
 FLUID_PERCENTILE = 15
+BRIGHTEST_FLUID = 0.6
 SHADING_CELL_MM = 6.0
 SHADING_SIGMA_MM = 12.0
 SHADING_TOLERANCES = (0.2, 0.1, 0.1, *[0.07] * 9)
@@ -53,9 +54,14 @@ def segment(scan: Volume, mask: Volume, in_template: NDArray, template: Template
     intensity = scan.data[mask.data]
     sure_white, sure_fluid = white > SURE_WHITE, ventricles > SURE_FLUID
     cortex = grey * (1 - nuclei) * possible
-    if not all(intensity[sure].any() for sure in (sure_white, cortex > SURE_GREY, sure_fluid)):
+    if not sure_fluid.any() or np.count_nonzero(intensity[sure_white]) <= sure_white.sum() / 2:
         raise UnusableScanError(NO_BRAIN)
     intensity = intensity / np.median(intensity[sure_white])
+    # In severe atrophy, fluid can outnumber grey matter where the template has cortex.
+    fluid_level = float(np.percentile(intensity[sure_fluid], FLUID_PERCENTILE))
+    cortex *= intensity > min((2 * fluid_level + 1) / 3, BRIGHTEST_FLUID)
+    if not (cortex > SURE_GREY).any():
+        raise UnusableScanError(NO_BRAIN)
     intensity /= _shading(intensity, cortex, white, mask)
     intensity /= _peak(intensity[sure_white])
     # Lesions and grey matter only darken, so the bright side alone shows the noise.
