@@ -17,32 +17,31 @@ rule all:
     """Everything that the cohort supports, and the report."""
     default_target: True
     input:
-        study.everything,
+        study.target("all"),
 
 
 rule cohort:
     """Visits, scans and exclusions, after every scan is processed and checked."""
     input:
-        study.cohort_files,
+        study.target("cohort"),
 
 
 rule features:
     """Every feature block that the cohort supports."""
     input:
-        study.feature_files,
+        study.target("features"),
 
 
 rule xiao2017:
     """Xiao et al. 2017: VBM clusters and texture, with covariance-guided SVM-RFE."""
     input:
-        study.paper_files("xiao2017"),
+        study.target("xiao2017"),
 
 
 rule report:
     """One page on the cohort and on the papers that have been run or are asked for."""
     input:
-        study.cohort_files,
-        paths.REPORT,
+        study.target("report"),
 
 
 onstart:

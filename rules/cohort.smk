@@ -1,5 +1,6 @@
 # Rules that take `ancient(paths.INDEX)` depend, through their params, on just the part of the
-# index that they use. So an edit to the sheet reruns only what it touches.
+# index that they use. So an edit to the sheet reruns only what it touches. No other input may
+# be ancient: Snakemake does not check a job for changes while one of its inputs is due to be remade.
 
 
 checkpoint index:
@@ -18,6 +19,7 @@ checkpoint index:
         LAUNCH
 
 
+# It goes ahead of `accept`, which stops and points to this page if too many scans fail.
 rule qc_page:
     input:
         paths.INDEX,
@@ -26,6 +28,7 @@ rule qc_page:
         paths.QC_PAGE,
     log:
         "logs/qc_page.log",
+    priority: 1
     conda:
         "../envs/tables.yaml"
     resources:
@@ -41,8 +44,6 @@ rule accept:
     input:
         ancient(paths.INDEX),
         study.statuses,
-        # If too many scans fail, this rule stops and sends the user to that page.
-        lambda wildcards: ancient(study.qc_page(wildcards)),
     output:
         paths.VISITS,
         paths.ACCEPTED,
@@ -72,8 +73,8 @@ rule views:
         study.statuses,
     output:
         paths.FLOW,
-        paths.COHORT / "scans.tsv",
-        paths.COHORT / "exclusions.tsv",
+        paths.SCANS,
+        paths.EXCLUSIONS,
     log:
         "logs/views.log",
     conda:

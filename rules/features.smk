@@ -2,8 +2,7 @@ rule regional:
     input:
         ancient(paths.INDEX),
         paths.SCAN.status,
-        paths.ATLAS_IMAGE,
-        paths.ATLAS_TABLE,
+        paths.atlas_files("{atlas}"),
     output:
         paths.SCAN.block("gm_{atlas}"),
     log:

@@ -18,8 +18,7 @@ rule atlas:
     input:
         paths.TEMPLATE_DONE,
     output:
-        paths.ATLAS_IMAGE,
-        paths.ATLAS_TABLE,
+        paths.atlas_files("{atlas}"),
     log:
         "logs/atlas/{atlas}.log",
     conda:

@@ -35,10 +35,7 @@ rule summarise:
         ancient(paths.INDEX),
         study.fits,
     output:
-        paths.METRICS,
-        paths.PAPER / "predictions.tsv",
-        paths.PAPER / "exclusions.tsv",
-        paths.PAPER / "tasks.tsv",
+        paths.SUMMARIES,
     log:
         "logs/{paper}/summarise.log",
     conda:
@@ -56,13 +53,13 @@ rule draw:
     input:
         ancient(paths.INDEX),
         paths.VISITS,
-        paths.METRICS,
+        paths.SUMMARIES,
         study.fits,
         study.drawing_aids,
     output:
         paths.DRAWN,
-        directory(paths.PAPER / "tables"),
-        directory(paths.PAPER / "figures"),
+        directory(paths.TABLES),
+        directory(paths.FIGURES),
     log:
         "logs/{paper}/draw.log",
     conda:
@@ -90,7 +87,7 @@ rule report_page:
     input:
         ancient(paths.INDEX),
         paths.FLOW,
-        study.reported_files,
+        study.reported_results,
     output:
         paths.REPORT,
     log:

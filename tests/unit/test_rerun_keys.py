@@ -93,7 +93,7 @@ def test_every_rule_has_an_env_with_its_imports_at_the_locked_versions():
         sources = import_closure(f"alzflow.steps.{step}", *loads)
         imported = {name.split(".")[0] for source in sources for name in imported_names(source)}
         for module in imported - sys.stdlib_module_names - {"alzflow"}:
-            assert canonicalize_name(providers[module][0]) in {
+            assert canonicalize_name(providers.get(module, [module])[0]) in {
                 Requirement(pin).name for pin in listed
             }, (env, step, module)
 

@@ -106,7 +106,7 @@ class Project:
         return call(ALZFLOW, "run", self.study, *arguments, **options)
 
     def snakemake(self, *arguments, workflow=CHECKOUT, **options):
-        places = ["-s", workflow / "Snakefile", "--configfile", "config.yaml", "--cores", "2"]
+        places = ["-s", workflow / "Snakefile", "--configfile", "config.yaml", "--cores", "1"]
         command = [sys.executable, "-m", "snakemake", *arguments, *places]
         return call(*command, cwd=self.study, **options)
 

@@ -65,7 +65,11 @@ def test_over_a_fifth_failing_stops_and_points_to_the_qc_page(project):
     output = project.run("cohort", succeeds=False)
     assert "5 of 11 scans failed quality control" in output
     assert "results/qc/index.html" in output
-    assert "bad3" in (project.results / "qc" / "index.html").read_text("utf-8")
+    page = project.results / "qc" / "index.html"
+    assert "bad3" in page.read_text("utf-8")
+    page.unlink()
+    assert "5 of 11 scans failed" in project.snakemake("cohort", succeeds=False)
+    assert page.exists()
 
     project.configure(qc={"reject": ["bad0"]})
     assert set(rules_of(jobs_run(project.run("cohort")))) == {"qc_page", "accept", "views"}

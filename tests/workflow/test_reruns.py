@@ -104,7 +104,7 @@ def test_a_setting_reruns_what_uses_it(project, change, expected):
         ("workflow_scripts/alzflow/papers/xiao2017/outputs.py", DRAWING),
         ("workflow_scripts/alzflow/papers/xiao2017/analysis.py", ANALYSIS),
         ("workflow_scripts/alzflow/features/texture.py", {"texture", "scan_block"} | ANALYSIS),
-        ("workflow_scripts/alzflow/cohort/sheet.py", {"index", "qc_page", "views", "report_page"}),
+        ("workflow_scripts/alzflow/cohort/sheet.py", {"index"}),
         ("workflow_scripts/alzflow/steps/t1.py", PER_SCAN | GATHERING),
         ("config/papers/xiao2017.printed.yaml", DRAWING),
     ],
@@ -145,6 +145,24 @@ def test_a_custom_atlas_follows_its_content(project):
     assert project.planned(target) == {"atlas mine"}
 
 
-def test_deleted_figures_are_drawn_again_without_a_fit(project):
-    shutil.rmtree(project.results / "xiao2017" / "figures")
-    assert set(rules_of(project.planned())) == DRAWING
+@pytest.mark.parametrize(
+    ("pattern", "expected"),
+    [
+        ("xiao2017/figures", DRAWING),
+        ("xiao2017/fits/*_nested.json", ANALYSIS),
+        ("features/vbm.npy", {"vbm"} | ANALYSIS),
+        ("derivatives/sub-p1/*/anat/*_block-texture.json", {"texture", "scan_block"} | ANALYSIS),
+    ],
+)
+def test_a_file_that_a_failed_job_took_with_it_is_made_again(project, pattern, expected):
+    next(project.results.glob(pattern)).rename(project.root / "gone")
+    assert set(rules_of(project.planned("report"))) == expected
+
+
+def test_several_changes_at_once_do_not_hide_each_other(project):
+    project.write_sheet([row | {"tau": "1"} for row in project.rows])
+    project.configure(qc={"reject": ["p1"]})
+    project.run("features")
+    rows = read_rows(project.results / "features" / "texture.tsv")
+    assert len(rows) == 5
+    assert "p1" not in {row["participant"] for row in rows}

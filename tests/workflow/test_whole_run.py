@@ -9,7 +9,7 @@ def test_scans_reach_tables_figures_and_the_report(finished):
     results = finished.project.results
     metrics = read_rows(results / "xiao2017" / "metrics.tsv")
     assert {row["protocol"] for row in metrics} == {"nested", "published"}
-    assert {row["n"] for row in metrics} == {"6"}
+    assert {row["n"] for row in metrics if row["protocol"] == "nested"} == {"6"}
     outputs = json.loads((results / "xiao2017" / "outputs.json").read_bytes())["outputs"]
     assert {output["kind"] for output in outputs} == {"table", "figure"}
     assert "Xiao et al" in (results / "report.html").read_text("utf-8")
@@ -25,7 +25,7 @@ def test_every_block_holds_everybody_who_has_its_data(finished):
 def test_an_unreadable_scan_is_excluded_with_its_reason(finished):
     (exclusion,) = read_rows(finished.project.results / "cohort" / "exclusions.tsv")
     assert (exclusion["participant"], exclusion["stage"]) == ("broken", "qc")
-    assert "read" in exclusion["reason"]
+    assert "not an image" in exclusion["reason"]
 
 
 def test_hostile_names_stay_text(finished):

@@ -18,13 +18,13 @@ from alzflow.papers.registry import PAPERS, folds_and_repeats
 from alzflow.settings.load import Settings, examine_settings
 from alzflow.settings.places import keep_apart, require_cohort
 from alzflow.workflow.invocation import Source
-from alzflow.workflow.paths import ATLAS_IMAGE, RESULTS, fill
+from alzflow.workflow.paths import RESULTS, atlas_files
 from alzflow.workflow.plan import Plan
 from alzflow.workflow.sources import custom_atlas
 
 # Round figures for a raw 1 mm head at the default settings, on one core.
-_SECONDS_PER_SCAN = 30
-_MEGABYTES_PER_SCAN = 20
+_SECONDS_PER_SCAN = 20
+_MEGABYTES_PER_SCAN = 15
 _SECONDS_PER_PERSON_AND_TASK = 3
 _SECONDS_PER_STUDY = 60
 _EXAMPLES = 3
@@ -113,7 +113,7 @@ def _missing_atlas_files(settings: Settings, study: Path) -> Iterator[str]:
 
 def _downloads(plan: Plan, study: Path) -> Iterator[str]:
     used = {*plan.blocks, *(block for paper in plan.papers for block in plan.paper_blocks(paper))}
-    made = (study / fill(ATLAS_IMAGE, atlas="brainnetome")).exists()
+    made = all((study / file).exists() for file in atlas_files("brainnetome"))
     folder = plan.settings["atlas_dir"]
     at_hand = folder and all((study / folder / name).exists() for name in BRAINNETOME_SHA256)
     if "gm_brainnetome" in used and plan.index.scans and not (made or at_hand):

@@ -20,8 +20,8 @@ from alzflow.settings.validation import nearest
 from alzflow.workflow import paths
 from alzflow.workflow.launcher import QUOTES_LOGS
 from alzflow.workflow.lock import hold_study
+from alzflow.workflow.targets import TARGETS
 
-TARGETS = ("cohort", "features", *PAPERS, "report", "all")
 # Snakemake's options that show or tidy something, and so may be used beside a live run.
 _ENQUIRIES = ("dryrun", "dag", "rulegraph", "filegraph", "list", "summary", "lint", "unlock")
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from alzflow.imaging.outputs import ScanFiles
+from alzflow.imaging.outputs import AtlasFiles, ScanFiles
 
 RESULTS = Path("results")
 REPORT = RESULTS / "report.html"
@@ -13,13 +13,13 @@ INDEX = COHORT / "index.json"
 VISITS = COHORT / "visits.tsv"
 ACCEPTED = COHORT / "accepted.tsv"
 FLOW = COHORT / "flow.tsv"
+SCANS = COHORT / "scans.tsv"
+EXCLUSIONS = COHORT / "exclusions.tsv"
 
 RESOURCES = RESULTS / "resources"
 TEMPLATE = RESOURCES / "template"
 TEMPLATE_DONE = TEMPLATE / "template.json"
 ATLASES = RESOURCES / "atlases"
-ATLAS_IMAGE = ATLASES / "{atlas}.nii.gz"
-ATLAS_TABLE = ATLASES / "{atlas}.tsv"
 
 SCAN = ScanFiles(RESULTS / "derivatives/sub-{label}/ses-{session}/anat/sub-{label}_ses-{session}")
 
@@ -29,8 +29,19 @@ VBM = FEATURES / "vbm.npy"
 
 PAPER = RESULTS / "{paper}"
 FIT = PAPER / "fits" / "{task}_{protocol}.json"
-METRICS = PAPER / "metrics.tsv"
+SUMMARIES = [PAPER / f"{name}.tsv" for name in ("metrics", "predictions", "exclusions", "tasks")]
 DRAWN = PAPER / "outputs.json"
+TABLES = PAPER / "tables"
+FIGURES = PAPER / "figures"
+
+
+def atlas_files(name: str) -> list[Path]:
+    atlas = AtlasFiles(ATLASES, name)
+    return [atlas.labels, atlas.lookup, atlas.regions]
+
+
+def block_file(name: str) -> Path:
+    return VBM if name == "vbm" else fill(BLOCK, block=name)
 
 
 def fill(pattern: Path, **wildcards: str) -> Path:

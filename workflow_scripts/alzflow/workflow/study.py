@@ -13,17 +13,13 @@ from alzflow.cohort.build import input_files
 from alzflow.cohort.index import Index
 from alzflow.cohort.verdicts import check_overrides
 from alzflow.errors import InputError
-from alzflow.evaluation.tasks import PROTOCOLS
-from alzflow.imaging.atlas_catalogue import ANATOMY
-from alzflow.imaging.outputs import ScanFiles
 from alzflow.settings.load import load_settings, shipped
 from alzflow.settings.places import require_cohort
-from alzflow.workflow import paths
+from alzflow.workflow import paths, targets
 from alzflow.workflow.fingerprints import Fingerprints
 from alzflow.workflow.invocation import Invoker, Source
 from alzflow.workflow.launcher import STATE
 from alzflow.workflow.lock import hold_study
-from alzflow.workflow.paths import RESULTS, fill
 from alzflow.workflow.plan import Plan
 
 
@@ -92,26 +88,14 @@ class Study:
         return [[vars(visit) for visit in index.visits], [scan.stem for scan in index.scans]]
 
     def statuses(self, _: Any) -> list[Path]:
-        return [files.status for files in self._scan_files()]
+        return targets.statuses(self.plan)
 
     def scan_blocks(self, wildcards: Any) -> list[Path]:
-        return [files.block(wildcards.block) for files in self._scan_files()]
-
-    def _scan_files(self) -> list[ScanFiles]:
-        return [ScanFiles(scan.prefix(RESULTS)) for scan in self.plan.index.scans]
-
-    def cohort_files(self, _: Any) -> list[Path]:
-        return [paths.VISITS, paths.FLOW, *self.qc_page(_)]
-
-    def qc_page(self, _: Any) -> list[Path]:
-        return [paths.QC_PAGE] if self.plan.index.scans else []
-
-    def feature_files(self, _: Any) -> list[Path]:
-        return [*self.cohort_files(_), *map(_block_file, self.plan.blocks)]
+        return targets.scan_blocks(self.plan, wildcards.block)
 
     @_without_traceback()
     def paper_blocks(self, wildcards: Any) -> dict[str, Path]:
-        return {block: _block_file(block) for block in self.plan.paper_blocks(wildcards.paper)}
+        return {name: paths.block_file(name) for name in self.plan.paper_blocks(wildcards.paper)}
 
     def classes(self, wildcards: Any) -> tuple[str, ...]:
         tasks = {task.slug: task for task in self.plan.tasks(wildcards.paper)}
@@ -119,26 +103,17 @@ class Study:
 
     @_without_traceback()
     def fits(self, wildcards: Any) -> list[Path]:
-        return [
-            fill(paths.FIT, paper=wildcards.paper, task=task.slug, protocol=protocol)
-            for task in self.plan.tasks(wildcards.paper)
-            for protocol in PROTOCOLS
-        ]
+        return targets.fits(self.plan, wildcards.paper)
 
     def cognitive(self, _: Any) -> Path | None:
-        return _block_file("cognitive") if "cognitive" in self.plan.blocks else None
+        return targets.cognitive(self.plan)
 
+    @_without_traceback()
     def drawing_aids(self, wildcards: Any) -> list[Path]:
-        """The test scores of the demographics table, and the atlas that names clusters."""
-        atlas = fill(paths.ATLAS_IMAGE, atlas=ANATOMY)
-        aids = [self.cognitive(wildcards), atlas if "vbm" in self.paper_blocks(wildcards) else None]
-        return [aid for aid in aids if aid]
+        return targets.drawing_aids(self.plan, wildcards.paper)
 
     def printed(self, wildcards: Any) -> dict[str, Any]:
         return shipped(f"papers/{wildcards.paper}.printed")
-
-    def paper_files(self, paper: str) -> Callable[[Any], list[Path]]:
-        return lambda _: [*self.cohort_files(_), *_drawn(paper)]
 
     @_without_traceback()
     def reported_papers(self, _: Any) -> list[str]:
@@ -147,24 +122,19 @@ class Study:
         return [
             paper
             for paper in self.plan.papers
-            if asked & {paper, "all"} or fill(paths.PAPER, paper=paper).exists()
+            if asked & {paper, "all"} or paths.fill(paths.PAPER, paper=paper).exists()
         ]
 
-    def reported_files(self, _: Any) -> list[Path]:
-        return [file for paper in self.reported_papers(_) for file in _drawn(paper)]
+    def reported_results(self, _: Any) -> list[Path]:
+        return [file for paper in self.reported_papers(_) for file in targets.results(paper)]
 
-    @_without_traceback()
-    def everything(self, _: Any) -> list[Path]:
-        for paper, reason in self.plan.unsupported.items():
-            logger.warning(f"Leaving out {paper}. {reason}")
-        return [*self.feature_files(_), paths.REPORT]
+    def target(self, name: str) -> Callable[[Any], list[Path]]:
+        @_without_traceback()
+        def files(_: Any) -> list[Path]:
+            if name == "all":
+                for paper, reason in self.plan.unsupported.items():
+                    logger.warning(f"Leaving out {paper}. {reason}")
+            reported = self.reported_papers(_) if name in ("report", "all") else []
+            return targets.files(self.plan, name, reported)
 
-
-def _block_file(block: str) -> Path:
-    return paths.VBM if block == "vbm" else fill(paths.BLOCK, block=block)
-
-
-def _drawn(paper: str) -> list[Path]:
-    folder = fill(paths.PAPER, paper=paper)
-    made = ("metrics.tsv", "predictions.tsv", "outputs.json", "tables", "figures")
-    return [folder / name for name in made]
+        return files
