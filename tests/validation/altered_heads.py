@@ -56,7 +56,7 @@ def write_altered_heads(shared_data, folder):
 
 
 def _severe_atrophy(shared_data):
-    """The oldest head, with ventricles wider by 4 mm all round and most of the cortex's rim gone."""
+    """The oldest head, with ventricles 4 mm wider all round and the outer cortex mostly gone."""
     image = nib.load(shared_data / "ixi" / "t1" / f"{OLDEST_IXI}.nii.gz")
     data = image.get_fdata(dtype="f4")
     labels = nib.load(shared_data / "ixi" / "labels" / f"{OLDEST_IXI}.nii.gz").get_fdata()

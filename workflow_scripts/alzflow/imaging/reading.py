@@ -51,6 +51,7 @@ def read_scan(path: Path) -> Volume:
 
 
 def read_image(path: Path) -> Volume:
+    path.stat()  # nibabel would drop the system's error number
     try:
         image = nib.load(path)
         if not isinstance(image, SpatialImage):

@@ -140,7 +140,7 @@ def _unmix(level: NDArray, pure: NDArray, noise: float) -> NDArray:
     seen = np.clip(LEVELS, min(pure) - 3 * noise, max(pure) + 3 * noise)
     likelihood = np.exp(-0.5 * ((seen - means[:, None]) / noise) ** 2) + 1e-30
     counts = np.bincount(level, minlength=len(LEVELS))
-    share = np.ones(5)
+    share: NDArray = np.ones(5)
     for _ in range(30):
         posterior = likelihood * (share / np.bincount(kind))[kind, None]
         posterior /= posterior.sum(axis=0)

@@ -1,0 +1,90 @@
+"""A raw 1 mm head through our chain, beside ANTsPy's stock recipe. One thread each."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+HEAD = Path(__file__).resolve().parents[3] / "shared/data/freesurfer/aomic-0001/mri/orig.mgz"
+TARGET_RATIO = 4
+TARGET_MB = 2000
+THREADS = ("ITK_GLOBAL_DEFAULT_NUMBER_OF_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS")
+
+PREPARE = """
+from alzflow.steps import atlas, template
+template.run(Path("template"))
+atlas.run("neuromorphometrics", None, None, Path("template"), Path("atlases"))
+"""
+# One process for each job that the workflow runs for a scan.
+OURS = {
+    "chain": """
+from alzflow.steps import t1
+t1.run([head], Path("template"), load_settings([])["imaging"], Path("scan"))
+""",
+    "regions": """
+from alzflow.steps import regional
+regional.run("neuromorphometrics", Path("scan"), Path("atlases"))
+""",
+    "texture": """
+from alzflow.steps import texture
+texture.run(Path("scan"), load_settings([])["texture"])
+""",
+}
+# The recipe gets the head without the empty margins of FreeSurfer's 256 mm cube, which would
+# slow its N4, and its brain mask costs it nothing.
+STOCK = """
+import time, ants
+from alzflow.imaging.atlas_catalogue import TEMPLATES, packaged_file
+template = ants.image_read(str(packaged_file(*TEMPLATES["MNI152NLin2009aSym"])))
+scan = ants.image_read(str(head))
+scan = ants.n4_bias_field_correction(ants.crop_image(scan, ants.get_mask(scan)))
+print(f"  after N4: {time.process_time():.0f} s")
+found = ants.registration(template, scan, "SyN", outprefix="./stock")
+print(f"  after SyN: {time.process_time():.0f} s")
+mask = ants.resample_image_to_target(ants.image_read("scan_desc-brain_mask.nii.gz"), scan, 1)
+tissues = ants.atropos(scan, mask, i="Kmeans[3]")
+ants.apply_transforms(template, tissues["probabilityimages"][1], found["fwdtransforms"])
+ants.create_jacobian_determinant_image(template, found["fwdtransforms"][0])
+"""
+START = """
+import sys
+from pathlib import Path
+from alzflow.settings.load import load_settings
+head = Path(sys.argv[1])
+"""
+
+
+def measure(code, folder, quiet=True):
+    """CPU seconds and peak MB of a new process, imports included."""
+    process = subprocess.Popen(
+        [sys.executable, "-c", START + code, HEAD],
+        cwd=folder,
+        env=os.environ | dict.fromkeys(THREADS, "1") | {"TMPDIR": folder},
+        stdout=subprocess.DEVNULL if quiet else None,
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit("A step of the benchmark failed.")
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+
+
+def main():
+    if not HEAD.exists():
+        print("Skipped: needs the open data sets in ../shared/data")
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        print(f"Template and atlas, once per study: {measure(PREPARE, folder)[0]:.1f} s")
+        ours = {name: measure(code, folder) for name, code in OURS.items()}
+        stock = measure(STOCK, folder, quiet=False)
+    for name, (seconds, megabytes) in {**ours, "stock ANTsPy": stock}.items():
+        print(f"{name:14}{seconds:7.1f} s of CPU{megabytes:7.0f} MB")
+    ratio = stock[0] / sum(seconds for seconds, _ in ours.values())
+    peak = max(megabytes for _, megabytes in ours.values())
+    print(f"{ratio:.1f} times less CPU time (target {TARGET_RATIO}), in {peak:.0f} MB")
+    if ratio < TARGET_RATIO or peak > TARGET_MB:
+        sys.exit("A target was missed.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,188 @@
+"""The whole chain on simulated heads, on a coarse grid."""
+
+import nibabel as nib
+import numpy as np
+import pandas as pd
+import phantoms
+import pytest
+from alzflow.errors import InputError
+from alzflow.files import read_json
+from alzflow.imaging.atlas_catalogue import ANATOMY, BRAINNETOME_IMAGE, BUILT_IN
+from alzflow.imaging.atlas_sources import packaged_brain, read_built_in
+from alzflow.imaging.custom_atlas import read_custom
+from alzflow.imaging.engines import Engine
+from alzflow.imaging.outputs import SPACE, TISSUES, AtlasFiles, ScanFiles
+from alzflow.imaging.volume import Volume
+from alzflow.imaging.warp import Warp
+from alzflow.steps import atlas, regional, t1, template
+from nibabel.affines import from_matvec
+
+QUICK = {"engine": "greedy", "seed": 1, "resolution_mm": 4}
+
+
+@pytest.fixture(scope="module")
+def resources(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("resources")
+    template.run(folder / "template")
+    atlas.run(ANATOMY, None, None, folder / "template", folder / "atlases")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def process(resources, tmp_path_factory):
+    def run(*images, files=None):
+        folder = tmp_path_factory.mktemp("scan")
+        paths = [folder / f"{number}.nii" for number in range(len(images))]
+        for image, path in zip(images, paths, strict=True):
+            path.write_bytes(image if isinstance(image, bytes) else image.to_bytes())
+        files = files or ScanFiles(folder / "anat" / "sub-1")
+        t1.run(paths, resources / "template", QUICK, files.prefix)
+        regional.run(ANATOMY, files.prefix, resources / "atlases")
+        return files
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def healthy(process):
+    return process(phantoms.head(1))
+
+
+def grey_ml(files):
+    return pd.Series(read_json(files.block(f"gm_{ANATOMY}")))
+
+
+def test_a_head_passes_with_tissues_that_fill_its_mask(healthy):
+    status = read_json(healthy.status)
+    assert status["failures"] == []
+    assert status["volumes"]["brain"] < status["volumes"]["icv"]
+    total = sum(nib.load(healthy.probseg(tissue)).get_fdata() for tissue in TISSUES)
+    np.testing.assert_allclose(total, nib.load(healthy.brain_mask).get_fdata(), atol=0.01)
+
+
+def test_modulation_keeps_the_volume(healthy):
+    native = Volume.load(healthy.probseg("GM")).total_ml
+    assert Volume.load(healthy.modulated_gm).total_ml == pytest.approx(native, rel=0.02)
+
+
+def test_storage_changes_nothing_and_a_bad_first_candidate_gives_way(process, healthy):
+    head = phantoms.head(1).as_reoriented([[2, -1], [0, 1], [1, -1]])
+    head = nib.Nifti1Image(
+        np.asarray(head.dataobj), from_matvec(np.eye(3), (100, 0, 0)) @ head.affine
+    )
+    files = process(b"not an image", head)
+    status = read_json(files.status)
+    assert status["candidate"] == 1
+    assert [other["candidate"] for other in status["passed_over"]] == [0]
+    assert files.modulated_gm.read_bytes() == healthy.modulated_gm.read_bytes()
+    np.testing.assert_allclose(grey_ml(files), grey_ml(healthy), atol=0.03)
+    labels = Volume.load(files.dseg(ANATOMY))
+    left, right = (labels.like(labels.data == label).points()[0].mean() for label in (48, 47))
+    assert left < 100 < right
+
+
+def test_atrophy_passes_and_is_measured(process, healthy):
+    files = process(phantoms.head(1, atrophy=1))
+    assert read_json(files.status)["failures"] == []
+    ratio = grey_ml(files) / grey_ml(healthy)
+    assert ratio[["Left_Hippocampus", "Right_Hippocampus"]].max() < 0.9
+    assert ratio["Left_SFG_superior_frontal_gyrus"] == pytest.approx(1, abs=0.08)
+
+
+def test_a_stripped_brain_has_no_intracranial_volume(process, healthy):
+    status = read_json(process(phantoms.head(1, stripped=True)).status)
+    assert (status["stripped"], status["volumes"]["icv"], status["failures"]) == (True, None, [])
+    whole = read_json(healthy.status)["volumes"]["gm"]
+    assert status["volumes"]["gm"] == pytest.approx(whole, rel=0.05)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [(lambda data: data[:, ::-1], "Tilt"), (lambda data: data[:, :, :-16], "in view")],
+)
+def test_a_wrong_header_or_a_cut_brain_fails(process, change, cause):
+    head = phantoms.head(1)
+    files = process(nib.Nifti1Image(change(np.asarray(head.dataobj)), head.affine))
+    assert cause in " ".join(read_json(files.status)["failures"])
+    assert files.picture.exists()
+
+
+def test_an_image_of_nothing_leaves_a_picture_and_no_older_maps(process, tmp_path):
+    files = ScanFiles(tmp_path / "sub-1")
+    for path in (*files.maps, files.dseg(ANATOMY)):
+        path.touch()
+    process(nib.Nifti1Image(np.pad(np.ones((2, 2, 2)), 25), np.diag([3, 3, 3, 1])), files=files)
+    assert "No brain" in read_json(files.status)["failures"][0]
+    assert set(tmp_path.iterdir()) == {files.status, files.picture, files.block(f"gm_{ANATOMY}")}
+
+
+@pytest.mark.parametrize("name", ["greedy", "syn"])
+def test_each_engine_recovers_a_known_warp_the_same_way_twice(name):
+    brain = packaged_brain(SPACE)
+    moving = brain.reduced(brain.grid(5))
+    points = moving.like(np.ones(moving.shape, bool)).points()
+    shifts = (4 * np.sin(points[[1, 2, 0]] / 25)).reshape(3, *moving.shape)
+    fixed = Warp(shifts, moving.affine).pull(moving)
+    mask = fixed.like(fixed.data > 100)
+    found, again = (Engine(name, 1).deformable(fixed, moving, mask, (20, 10)) for _ in range(2))
+    assert np.abs(found.shifts - shifts)[:, mask.data].mean() < 0.35 * np.abs(shifts).mean()
+    np.testing.assert_array_equal(found.shifts, again.shifts)
+
+
+@pytest.fixture
+def own_atlas(tmp_path):
+    """Two balls in the hippocampi, drawn on a brain that lies 12 mm to the right of ours."""
+    brain = packaged_brain(SPACE)
+    brain = brain.reduced(brain.grid(2))
+    points = brain.like(np.ones(brain.shape, bool)).points().T
+    balls = [np.linalg.norm(points - centre, axis=1) < 7 for centre in phantoms.HIPPOCAMPI_MM]
+    labels = brain.like((7 * balls[0] + 300 * balls[1]).reshape(brain.shape).astype(np.int16))
+    shift = from_matvec(np.eye(3), (12, 0, 0))
+    brain.moved(shift).save(tmp_path / "brain.nii.gz")
+    labels.moved(shift).save(tmp_path / "balls.nii.gz")
+    (tmp_path / "balls.csv").write_text("My regions\n\nIndex;Name\n0;nothing\n7;left\n300;right\n")
+    names = {"image": "balls.nii.gz", "labels": "balls.csv", "template": "brain.nii.gz"}
+    return {key: tmp_path / name for key, name in names.items()}
+
+
+def test_a_users_atlas_is_carried_from_its_own_template(resources, healthy, own_atlas):
+    atlas.run("balls", own_atlas, None, resources / "template", resources / "atlases")
+    labels = Volume.load(AtlasFiles(resources / "atlases", "balls").labels)
+    centres = [labels.like(labels.data == label).points().mean(axis=1) for label in (7, 300)]
+    np.testing.assert_allclose(centres, phantoms.HIPPOCAMPI_MM, atol=1.5)
+    regional.run("balls", healthy.prefix, resources / "atlases")
+    assert list(read_json(healthy.block("gm_balls"))) == ["left", "right"]
+    assert np.unique(Volume.load(healthy.dseg("balls")).data).tolist() == [0, 7, 300]
+
+
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        ("index,name\n7,left\n", "no row for 1 of the labels"),
+        ("index,name\n7,same\n300,same\n", "repeats"),
+        ("index,name,tissue\n7,a,bone\n300,b,GM\n", "GM, WM or CSF"),
+        ("index,title\n7,a\n300,b\n", "index and name"),
+    ],
+)
+def test_faults_of_a_users_atlas_are_named(own_atlas, table, cause):
+    own_atlas["labels"].write_text(table)
+    with pytest.raises(InputError, match=cause):
+        read_custom(own_atlas)
+
+
+@pytest.mark.parametrize("name", [name for name in BUILT_IN if name != "brainnetome"])
+def test_packaged_atlases_have_unique_names_and_left_on_the_left(name):
+    source = read_built_in(name)
+    regions = source.regions
+    assert regions["name"].is_unique
+    assert set(np.unique(source.labels.data)) == {0, *regions["index"]}
+    left = regions["index"][regions["name"].str.contains(r"^Left|-lh-|[-_]L$")]
+    assert source.labels.like(np.isin(source.labels.data, left)).points()[0].mean() < -20
+
+
+def test_brainnetome_must_match_its_checksum(tmp_path):
+    with pytest.raises(InputError, match="does not exist"):
+        read_built_in("brainnetome", tmp_path)
+    (tmp_path / BRAINNETOME_IMAGE).write_bytes(b"another release")
+    with pytest.raises(InputError, match="checksum"):
+        read_built_in("brainnetome", tmp_path)
