@@ -15,7 +15,6 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 TABLES, FEATURES, PER_CLASS = 400, 10, 40
 CLASSES = ("case", "control")
-OF_BOTH_CLASSES = ["auc", "balanced_accuracy", "accuracy", "kappa"]
 
 
 def true_scores(fitted, shift):
@@ -70,6 +69,4 @@ def test_intervals_cover_the_truth(distance, capsys):
         print(f"\nCoverage (%), {TABLES} simulated tables, true AUC {truth['auc']:.2f}")
         print((100 * coverage).round(2))
     assert (coverage >= 0.92).all(axis=None)
-    # A fitted threshold trades one class against the other, so a metric that favours one class
-    # varies more between folds than between cohorts. Its interval can only err on the wide side.
-    assert (coverage.loc[OF_BOTH_CLASSES] <= 0.99).all(axis=None)
+    assert (coverage <= 0.99).all(axis=None)

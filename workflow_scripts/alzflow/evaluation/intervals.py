@@ -4,9 +4,14 @@ import numpy as np
 from scipy.special import ndtri, stdtrit
 
 QUANTILE = 0.975
+# A fitted threshold trades one class against the other, so these vary more between folds than
+# between cohorts. Student's quantile on top of that would cover the truth almost always.
+OF_ONE_CLASS = ("sensitivity", "specificity", "ppv", "npv", "f1")
 
 
-def interval(values: np.ndarray, folds: int, people: float) -> tuple[float, float]:
+def interval(
+    values: np.ndarray, folds: int, people: float, of_one_class: bool = False
+) -> tuple[float, float]:
     """The interval of a metric between 0 and 1, from its value in each fold of every repeat.
 
     It is the Nadeau-Bengio interval, widened to contain Wilson's for a proportion of so many
@@ -16,7 +21,8 @@ def interval(values: np.ndarray, folds: int, people: float) -> tuple[float, floa
     low, high = _wilson(mean, people)
     if folds > 1 and len(values) > 1:
         variance = values.var(ddof=1) * (1 / len(values) + 1 / (folds - 1))
-        margin = float(stdtrit(folds - 1, QUANTILE) * np.sqrt(variance))
+        quantile = ndtri(QUANTILE) if of_one_class else stdtrit(folds - 1, QUANTILE)
+        margin = float(quantile * np.sqrt(variance))
         low, high = min(low, mean - margin), max(high, mean + margin)
     return max(min(low, mean), 0.0), min(max(high, mean), 1.0)
 

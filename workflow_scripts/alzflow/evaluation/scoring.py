@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from alzflow.evaluation.intervals import interval, people_behind
+from alzflow.evaluation.intervals import OF_ONE_CLASS, interval, people_behind
 from alzflow.evaluation.metrics import METRICS, confusion, fold_metrics, score_columns
 
 
@@ -25,8 +25,16 @@ def score(predictions: pd.DataFrame, classes: Sequence[str]) -> pd.DataFrame:
     n = predictions["participant"].nunique()
     # Repeats show the same people again, so they add nothing to the count.
     people = people_behind(confusion(truth, predicted, len(classes)) / repeats)
+    # With three classes, every metric is a mean over all of them.
+    of_one_class = OF_ONE_CLASS if len(classes) == 2 else ()
     estimates = [
-        _estimate(metric, np.array([fold[metric] for fold in by_fold]), folds, people[metric])
+        _estimate(
+            metric,
+            np.array([fold[metric] for fold in by_fold]),
+            folds,
+            people[metric],
+            metric in of_one_class,
+        )
         for metric in METRICS
     ]
     table = pd.DataFrame(estimates, columns=["value", "ci_low", "ci_high"])
@@ -35,7 +43,7 @@ def score(predictions: pd.DataFrame, classes: Sequence[str]) -> pd.DataFrame:
 
 
 def _estimate(
-    metric: str, values: np.ndarray, folds: int, people: float
+    metric: str, values: np.ndarray, folds: int, people: float, of_one_class: bool
 ) -> tuple[float, float, float]:
     values = values[~np.isnan(values)]
     if len(values) == 0:
@@ -43,4 +51,4 @@ def _estimate(
     if metric == "kappa":  # runs from -1 to 1
         low, high = interval((values + 1) / 2, folds, people)
         return values.mean(), 2 * low - 1, 2 * high - 1
-    return values.mean(), *interval(values, folds, people)
+    return values.mean(), *interval(values, folds, people, of_one_class)
