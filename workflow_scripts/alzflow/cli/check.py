@@ -25,7 +25,7 @@ from alzflow.workflow.sources import custom_atlas
 # Round figures for a raw 1 mm head at the default settings, on one core.
 _SECONDS_PER_SCAN = 20
 _MEGABYTES_PER_SCAN = 15
-_SECONDS_PER_PERSON_AND_TASK = 3
+_SECONDS_PER_PERSON_AND_TASK = 0.5
 _SECONDS_PER_STUDY = 60
 _EXAMPLES = 3
 
