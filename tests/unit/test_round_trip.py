@@ -96,7 +96,11 @@ def test_apoe_tests_and_vital_signs(tables):
             "temperature_c": values["temperature_c"],
         }
         if true["month"] == 0:
-            expected |= {"height_cm": values["height_cm"], "lab_BAT126": values.get("vitamin_b12")}
+            laboratory = "urmc" if person["phase"] in ("ADNI3", "ADNI4") else "lab"
+            expected |= {
+                "height_cm": values["height_cm"],
+                f"{laboratory}_BAT126": values.get("vitamin_b12"),
+            }
         assert {name: features[name] for name in expected} == pytest.approx(expected, abs=0.15)
 
 

@@ -71,34 +71,34 @@ def _header(series: Series, frames: int) -> Dataset:
     header = Dataset()
     header.file_meta = FileMetaDataset()
     header.file_meta.TransferSyntaxUID = uid.ExplicitVRLittleEndian
+    tags: dict = {
+        "PatientName": person.header_name,
+        "PatientID": person.ptid,
+        "PatientBirthDate": f"{person.birth:%Y%m%d}",
+        "PatientSex": person.sex,
+        "PatientPosition": "HFS",
+        "InstitutionName": "SIMULATED",
+        "Manufacturer": series.maker,
+        "ManufacturerModelName": "SIMULATED",
+        "Modality": series.modality,
+        "StudyInstanceUID": study,
+        "FrameOfReferenceUID": f"{study}.0",
+        "SeriesInstanceUID": f"{study}.{series.image_id}",
+        "SeriesNumber": series.series_id % 100,
+        "SeriesDescription": series.description,
+        "ProtocolName": series.description,
+        **dict.fromkeys(("StudyDate", "SeriesDate", "AcquisitionDate"), day),
+        **dict.fromkeys(("StudyTime", "SeriesTime"), start),
+        "SamplesPerPixel": 1,
+        "PhotometricInterpretation": "MONOCHROME2",
+        "BitsAllocated": 16,
+        "BitsStored": 16,
+        "HighBit": 15,
+        "PixelRepresentation": 1,
+    }
     header.update(
-        {
-            "PatientName": person.header_name,
-            "PatientID": person.ptid,
-            "PatientBirthDate": f"{person.birth:%Y%m%d}",
-            "PatientSex": person.sex,
-            "PatientPosition": "HFS",
-            "InstitutionName": "SIMULATED",
-            "Manufacturer": series.maker,
-            "ManufacturerModelName": "SIMULATED",
-            "Modality": series.modality,
-            "StudyInstanceUID": study,
-            "FrameOfReferenceUID": f"{study}.0",
-            "SeriesInstanceUID": f"{study}.{series.image_id}",
-            "SeriesNumber": series.series_id % 100,
-            "SeriesDescription": series.description,
-            "ProtocolName": series.description,
-            **dict.fromkeys(("StudyDate", "SeriesDate", "AcquisitionDate"), day),
-            **dict.fromkeys(("StudyTime", "SeriesTime"), start),
-            "SamplesPerPixel": 1,
-            "PhotometricInterpretation": "MONOCHROME2",
-            "BitsAllocated": 16,
-            "BitsStored": 16,
-            "HighBit": 15,
-            "PixelRepresentation": 1,
-        }
+        tags | (_pet_tags(series, frames) if series.modality == "PT" else _mr_tags(series))
     )
-    header.update(_pet_tags(series, frames) if series.modality == "PT" else _mr_tags(series))
     return header
 
 

@@ -94,13 +94,13 @@ def draw_snps(people: Sequence[Person], seed: int) -> list[Snp]:
     log_odds = np.array([planted.RISK_SNPS.get(name, 0) for name in places])
     frequencies = np.where(log_odds, 0.3, random.uniform(0.08, 0.5, len(places)))
 
-    def calls(person: Person) -> np.ndarray:
+    def calls(person: Person) -> list[int | None]:
         own = person.random("snps")
         missing = own.random(len(places)) < MISSING_CALLS
         counts = own.binomial(2, allele_chance(person, frequencies, log_odds))
-        return np.where(missing, None, counts.astype(object))  # type: ignore[call-overload]
+        return [None if lost else int(n) for lost, n in zip(missing, counts, strict=True)]
 
-    by_marker = np.array([calls(person) for person in people]).T.tolist()
+    by_marker = map(list, zip(*map(calls, people), strict=True))
     snps = [
         Snp(name, *places[name], counts) for name, counts in zip(places, by_marker, strict=True)
     ]

@@ -140,7 +140,6 @@ def _person(options: Options, number: int, rid: int, phase: str, course: Course)
         seed=options.seed,
         number=number,
         rid=rid,
-        # ADNI's own site numbers are below 950.
         site=int(random.integers(990, 996)),
         phase=phase,
         group="MCI" if unsplit else course.group,

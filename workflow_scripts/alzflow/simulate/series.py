@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime, time, timedelta
+from typing import Any
 
 from alzflow.simulate.measures import Record
 from alzflow.simulate.schedule import LATE_PHASES, Slot
@@ -87,11 +88,11 @@ def plan_series(record: Record) -> list[Series]:
     return [replace(one, image_id=5_000_000 + first_id + n) for n, one in enumerate(planned)]
 
 
-def _later(scan: Series, steps: int, description: str, **changes: object) -> Series:
+def _later(scan: Series, steps: int, description: str, **changes: Any) -> Series:
     """Another acquisition of the same session."""
     taken = scan.taken + timedelta(minutes=9 * steps)
-    moved = replace(scan, series_id=scan.series_id + steps, taken=taken, description=description)
-    return replace(moved, **({"best": False} | changes))  # type: ignore[arg-type]
+    moved = replace(scan, series_id=scan.series_id + steps, taken=taken, best=False)
+    return replace(moved, description=description, **changes)
 
 
 def _t1_names(scan: Series) -> tuple[str, str]:

@@ -141,6 +141,6 @@ def _wide_laboratory(record: Record, old: bool) -> Row:
 def _long_laboratory(record: Record, old: bool) -> Iterator[Row]:
     for name, (code, title) in _BLOOD_TESTS.items():
         result = record.measures.values.get(name, "CANCELLED")
-        fields = {"TestID": code, "TestName": title, "ResultValue": result}
+        fields: Row = {"TestID": code, "TestName": title, "ResultValue": result}
         fields |= {"ResultValueConv": result, "SampleDate": record.person.screened, "Comments": ""}
         yield form(at_screening(record.person), old, fields, "SampleDate")

@@ -35,7 +35,7 @@ def measured(record: Record, old: bool) -> list[tuple[str, str, float]]:
 
 
 def freesurfer_tables(records: Sequence[Record], old: bool) -> Tables:
-    by_version = defaultdict(list)
+    by_version: dict[str, list[Row]] = defaultdict(list)
     for record in records:
         by_version[version_of(record, old)].extend(_rows(record, old))
     for version, rows in by_version.items():
