@@ -215,6 +215,13 @@ def test_a_truncated_vcf_is_named(tmp_path, name, size):
         index_of(tmp_path, ["002_S_0295"], genotypes=[name])
 
 
+def test_a_vcf_needs_no_final_newline(tmp_path):
+    vcf = write_vcf(tmp_path / "calls.vcf")
+    whole = read([vcf], ["002_S_0413"])
+    cut(vcf, -1)
+    assert read([vcf], ["002_S_0413"]) == whole
+
+
 def test_a_landmark_in_a_gene_moves_with_that_gene_from_build_to_build():
     checked = 0
     for name, places in landmarks().items():

@@ -136,7 +136,8 @@ def test_a_screening_scan_comes_before_a_corrected_one_of_month_three(download):
 @pytest.mark.parametrize(
     ("name", "lines", "expected"),
     [
-        ("MRIQUALITY.csv", ["RID,LONIUID,PASS", "295,S1,0", "295,S2,1"], ["I2"]),
+        ("MRIQUALITY.csv", ["RID,LONIUID,PASS", "295,S1,0", "295,S2002,1"], ["I2"]),
+        ("MRIQUALITY.csv", ["rid;loniuid;pass", "295;1;0", "295;2.002;0"], []),
         ("MRIPROT_02Jan2026.csv", ["RID,LONIUID,PASS", "295,S1,-4"], ["I11", "I2", "I1"]),
         (
             "MAYOADIRL_MRI_IMAGEQC_12_08_15.csv",
@@ -150,9 +151,9 @@ def test_a_failed_acquisition_is_dropped_with_what_was_made_from_it(
 ):
     download.add("MPRAGE", 1, 1)
     download.add("MT1__N3m", 1, 11)
-    download.add("MPRAGE_Repeat", 2, 2)
+    download.add("MPRAGE_Repeat", 2002, 2)
     download.table(name, *lines)
-    assert images(download.choose().t1) == {0: expected}
+    assert images(download.choose().t1).get(0, []) == expected
 
 
 def test_the_selected_scan_comes_first_and_then_the_better_rated(download):

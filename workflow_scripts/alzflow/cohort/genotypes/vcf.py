@@ -1,6 +1,7 @@
 """A VCF or BCF file. With an index only the candidate genes are read; without, every line."""
 
 import os
+import re
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
@@ -18,6 +19,7 @@ from alzflow.errors import InputError
 _QUICK_BYTES = 20 * 2**20
 _BGZIP_START = b"\x1f\x8b\x08\x04"
 _BGZIP_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
+_WHOLE_END = re.compile(rb"(\n|[/|][0-9.](:\S*)?)\Z")
 _UNKNOWN = 3
 
 
@@ -82,5 +84,5 @@ class VcfFile:
             end = stream.read()
         if start == _BGZIP_START and end != _BGZIP_END:
             raise InputError(f"{self.path} is cut short: it lacks the block that ends a bgzip file")
-        if start.startswith(b"##") and not end.endswith(b"\n"):
-            raise InputError(f"{self.path} is cut short: its last line has no end")
+        if start.startswith(b"##") and not _WHOLE_END.search(end):
+            raise InputError(f"{self.path} is cut short within its last line")

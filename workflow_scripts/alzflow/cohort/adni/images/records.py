@@ -148,8 +148,9 @@ def _rows(table: Listed, frame: Frame) -> Iterator[_Row]:
 
 
 def _identifier(letter: str, text: str | None) -> str | None:
-    """Some tables write the letter, and some do not."""
-    match = re.fullmatch(rf"(?i){letter}?([0-9]+)", text or "")
+    """Some tables write the letter, and a spreadsheet may group the digits of those that do not."""
+    digits = re.sub(r"[,.' ](?=[0-9]{3})", "", text or "")
+    match = re.fullmatch(rf"(?i){letter}?([0-9]+)", digits)
     return letter + match[1] if match else None
 
 
