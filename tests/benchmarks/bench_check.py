@@ -151,7 +151,8 @@ def measure(*arguments):
     ) as process:
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
-    if status:
+    # The results of 10,000 scans may not fit on this disk, and check is right to say so.
+    if status and "Make room" not in output:
         sys.exit(output)
     cpu = usage.ru_utime + usage.ru_stime
     return output, time.perf_counter() - start, cpu, usage.ru_maxrss / 1e3

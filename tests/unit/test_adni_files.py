@@ -111,6 +111,13 @@ def test_unambiguous_spellings_of_a_date(day, spelling):
     assert readings(day.strftime(spelling)) == (day, day)
 
 
+def test_impossible_dates_and_control_samples_stop_nothing(tmp_path):
+    rows = "2,bl,0000-00-00,30\n2,m12,1935-07-01,28\n999999,bl,2006-01-20,1\n"
+    index = read(tmp_path, MMSE=f"RID,VISCODE2,VISDATE,MMSCORE\n{rows}")
+    assert feature(index, "cognitive", "MMSE") == {(EARLY, 0): 30, (EARLY, 12): 28}
+    assert index.exclusions == []
+
+
 def test_every_problem_is_listed_at_once(tmp_path):
     with pytest.raises(InputError) as raised:
         read(

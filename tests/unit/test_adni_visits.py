@@ -89,14 +89,19 @@ def test_a_rollovers_first_visit_is_no_baseline(tmp_path):
             ADNI3,2,init,m132,2017-01-25,1
             ADNI2,4567,v11,m12,2013-03-25,3
         """,
-        MMSE="RID,VISCODE,MMSCORE\n2,init,25\n",
+        MMSE="RID,VISCODE,MMSCORE\n2,init,25\n2,v21,20\n",
     )
     months = [(visit.participant, visit.month) for visit in index.visits]
     assert months == [*((EARLY, m) for m in (0, 60, 72, 132, 216)), (MIDDLE, 0), (MIDDLE, 12)]
     assert feature(index, "cognitive", "MMSE") == {(EARLY, 132): 25}
     assert field(index, "date")[EARLY, 132] == "2017-01-25"
     assert (MIDDLE, 12) not in field(index, "date")
-    assert {e.participant for e in index.exclusions} == {EARLY, "011_S_0005"}
+    assert [(e.participant, e.item, e.cause) for e in index.exclusions] == [
+        (EARLY, "visit", "Not at a time point"),
+        ("011_S_0005", "visit", "Not at a time point"),
+        ("011_S_0005", "visit", "No diagnosis"),
+        (EARLY, "row", "Not at a time point"),
+    ]
 
 
 def test_rows_that_disagree_give_no_diagnosis(tmp_path):

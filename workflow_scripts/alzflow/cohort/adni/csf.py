@@ -112,10 +112,10 @@ class Csf:
 
 def _samples(frame: Frame, assay: Assay, schedule: Schedule) -> Samples:
     values = {marker: _within_limits(frame, marker, assay) for marker in MARKERS}
-    batches = frame.text("BATCH")
+    batches = frame.words("BATCH")
     samples = {}
     for key, rows in schedule.rows(frame).items():
-        summary = [row for row in rows if (batches[row] or "").lower() == _ACROSS_BATCHES]
+        summary = [row for row in rows if batches[row] == _ACROSS_BATCHES]
         sample = {
             marker: median(known)
             for marker, column in values.items()
@@ -133,7 +133,7 @@ def _within_limits(frame: Frame, marker: str, assay: Assay) -> list[float | None
     if marker not in assay.limits:
         return values
     low, high = assay.limits[marker]
-    for row, comment in enumerate(frame.text("COMMENT")):
-        if sign := dict(_FLAG.findall(comment.lower())).get(marker) if comment else None:
+    for row, comment in enumerate(frame.words("COMMENT")):
+        if sign := dict(_FLAG.findall(comment)).get(marker):
             values[row] = low if sign == "<" else high
     return [None if value is None else float(min(max(value, low), high)) for value in values]

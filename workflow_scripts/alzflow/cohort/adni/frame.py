@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from alzflow.cohort.adni.catalogue import MISSING_CODES, PHASE, PHASES
 from alzflow.cohort.adni.dates import possible_orders, readings
-from alzflow.cohort.cells import is_missing, is_number
+from alzflow.cohort.cells import is_missing, is_number, spelling_key
 from alzflow.cohort.problems import Problems, quoted
 from alzflow.cohort.tables import Row, Table, name_key
 
@@ -18,7 +18,9 @@ AS_DOWNLOADED = "Use the table as ADNI supplies it, or correct the cell."
 DOWNLOAD_AGAIN = "Download the table again, or take it out of the folder if you do not need it."
 _PTID = re.compile(r"[0-9]{3}_S_([0-9]{4,5})")
 _WHOLE = re.compile(r"(-?[0-9]+)[.,]0+")
-_MISSING_TEXTS = (*map(str, MISSING_CODES), "0000-00-00")
+_MISSING_TEXTS = tuple(map(str, MISSING_CODES))
+# A placeholder or a slip of the hand, and so no date.
+_BEFORE_ADNI = re.compile("[01][0-9]{3}-[0-9]{2}-[0-9]{2}")
 _LAST_RID = 99_999
 
 
@@ -78,7 +80,13 @@ class Frame:
         return self._merged(column, read)
 
     def codes(self, column: str, meanings: Mapping[str, T]) -> list[T | None]:
-        return self.parsed(column, lambda text: meanings.get(text.lower()), "one of its codes")
+        return self.parsed(column, lambda t: meanings.get(spelling_key(t)), "one of its codes")
+
+    def words(self, column: str) -> list[str]:
+        """The text in lower case, and empty where it is missing."""
+        texts = self.text(column)
+        keys = {text: spelling_key(text or "") for text in set(texts)}
+        return [keys[text] for text in texts]
 
     def parsed(self, column: str, parse: Callable[[str], T | None], kind: str) -> list[T | None]:
         """What `parse` makes of each cell. A cell for which it gives None is a problem."""
@@ -112,7 +120,9 @@ class Frame:
         rids = []
         for row, (rid, ptid) in enumerate(zip(self.numbers("RID"), self.ptids, strict=True)):
             named = roster_number(ptid) if ptid else None
-            if rid and not (rid.is_integer() and 0 < rid <= _LAST_RID and named in (rid, None)):
+            if rid and rid > _LAST_RID and not named:  # a laboratory's control sample
+                rid = None
+            if rid and not (rid.is_integer() and rid > 0 and named in (rid, None)):
                 whose = f"that of {ptid}" if ptid else "a roster number"
                 self._problems.add(f"{self.place(row)}: RID {rid:g} is not {whose}", AS_DOWNLOADED)
                 rid = None
@@ -121,8 +131,8 @@ class Frame:
 
     @cached_property
     def phases(self) -> list[str | None]:
-        spelling = {text: re.sub("[ _-]", "", text or "").upper() for text in set(self.text(PHASE))}
-        return [spelling[text] if spelling[text] in PHASES else None for text in self.text(PHASE)]
+        names = {phase.lower(): phase for phase in PHASES}
+        return [names.get(word.replace(" ", "")) for word in self.words(PHASE)]
 
     def _spellings(self, column: str) -> list[str]:
         keys = map(column_key, column.split("|"))
@@ -157,7 +167,11 @@ class Frame:
         return list(map(known.get, cells))
 
     def _dates(self, name: str, month_first: bool) -> list[date | None]:
-        cells = self.parsed(name, lambda t: found if any(found := readings(t)) else None, "a date")
+        def parse(text: str) -> tuple[date | None, date | None] | None:
+            found = readings(text)
+            return found if any(found) or _BEFORE_ADNI.match(text) else None
+
+        cells = self.parsed(name, parse, "a date")
         orders = possible_orders(filter(None, cells))
         doubtful = [row for row, cell in enumerate(cells) if cell and cell[0] != cell[1]]
         if not orders or (len(orders) > 1 and doubtful and not month_first):

@@ -104,10 +104,10 @@ def _at_every_visit(features: dict[str, dict[int, float]], schedule: Schedule) -
 
 def _flags(frame: Frame, column: str, yes: str, unknown: str) -> list[float | None]:
     def flag(text: str) -> float | None:
-        given = set(re.split(r" *[|:] *", text.lower())) - set(unknown.split(","))
+        given = set(re.split(r" *[|:] *", text)) - set(unknown.split(","))
         return float(not given.isdisjoint(yes.split(","))) if given else None
 
-    texts = frame.text(column)
+    texts = frame.words(column)
     flags = {text: flag(text) if text else None for text in set(texts)}
     return [flags[text] for text in texts]
 

@@ -12,6 +12,8 @@ from alzflow.cohort.index import Exclusion
 
 Features = dict[str, dict[Key, float]]
 
+_MEANT_TO_HAVE_NO_MONTH = (catalogue.FAILED_SCREENING, *catalogue.NO_TIME_POINT)
+
 
 @dataclass(frozen=True)
 class Diagnosed:
@@ -42,6 +44,9 @@ class Schedule:
         """Each visit's rows that lie near enough to its date, the baseline's before screening's."""
         if frame not in self._joined:
             stamps = self.timeline.stamps(frame)
+            for row, (rid, month, code, _) in enumerate(stamps):
+                if rid and month is None and code not in _MEANT_TO_HAVE_NO_MONTH:
+                    self._leave_out_unplaced(frame, row, "row")
             joined = self._joined[frame] = {}
             for key, rows in self._rows[frame].items():
                 if key not in self.visits:
@@ -64,6 +69,11 @@ class Schedule:
             Exclusion(self.names[rid], month, "source", item, reason, cause, diagnosis)
         )
 
+    def _leave_out_unplaced(self, frame: Frame, row: int, item: str) -> None:
+        stamp = self.timeline.stamps(frame)[row]
+        reason = f"{frame.place(row)}: no table gives the month of the visit {stamp.code!r}"
+        self.leave_out((stamp.rid, None), item, "Not at a time point", reason)
+
     def _diagnose(self, tables: list[Frame]) -> None:
         # Screening ranks last, so that any table's baseline overrules it.
         claims: dict[Key, dict[tuple[bool, int], list[Diagnosed]]] = defaultdict(dict)
@@ -76,8 +86,7 @@ class Schedule:
                     claim = Diagnosed(diagnosis, day, frame.phases[row])
                     claims[rid, month].setdefault(rank, []).append(claim)
                 elif rid and diagnosis and code != catalogue.FAILED_SCREENING:
-                    reason = f"{frame.place(row)}: the visit {code!r} has no month"
-                    self.leave_out((rid, None), "visit", "Not at a time point", reason)
+                    self._leave_out_unplaced(frame, row, "visit")
 
         enrolled = self._enrolled()
         for key in sorted({key for rows in self._rows.values() for key in rows}):

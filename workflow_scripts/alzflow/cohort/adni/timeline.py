@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
@@ -31,8 +30,7 @@ class Stamp(NamedTuple):
         return self.code in catalogue.SCREENING
 
 
-@dataclass(frozen=True)
-class _Written:
+class _Written(NamedTuple):
     rid: int
     own_code: str
     shared_code: str
@@ -100,16 +98,15 @@ class Timeline:
 
 
 def _written(frame: Frame) -> Iterator[_Written]:
-    columns = frame.text("VISCODE"), frame.text("VISCODE2"), frame.dates(catalogue.DATE)
-    for rid, own, shared, day in zip(frame.rids, *columns, strict=True):
-        yield _Written(rid, (own or "").lower(), (shared or "").lower(), day)
+    codes = frame.words("VISCODE"), frame.words("VISCODE2")
+    return map(_Written, frame.rids, *codes, frame.dates(catalogue.DATE))
 
 
 def _took_place(registry: Frame) -> list[bool]:
-    columns = registry.text("RGCONDCT"), registry.text("VISTYPE"), registry.phases
+    columns = registry.words("RGCONDCT"), registry.words("VISTYPE"), registry.phases
     return [
-        (conducted or "").lower() not in ("0", "no")
-        and (kind or "").lower() not in ("not done", catalogue.NOT_DONE.get(phase or ""))
+        conducted not in ("0", "no")
+        and kind not in ("not done", catalogue.NOT_DONE.get(phase or ""))
         for conducted, kind, phase in zip(*columns, strict=True)
     ]
 

@@ -69,9 +69,10 @@ def read_regional(
         for run in [chosen[key]] if key in chosen and chosen[key].field_strength else runs:
             if run.field_strength and cohort[key] in (None, run.field_strength):
                 strengths.setdefault(key, run.field_strength)
-        if key not in chosen and (run_ := next((r for r in runs if r.measured), None)):
-            cause = _objection(run_, cohort[key]) or "Another FreeSurfer version"
-            reason = f"{run_.frame.place(run_.row)}: {cause[0].lower()}{cause[1:]}"
+    for key, runs in (source or merged).items():
+        if key not in chosen and (lost := next((run for run in runs if run.measured), None)):
+            cause = _objection(lost, cohort[key]) or "Another FreeSurfer version"
+            reason = f"{lost.frame.place(lost.row)}: {cause[0].lower()}{cause[1:]}"
             schedule.leave_out(key, "freesurfer", cause, reason)
 
     icv = _feature(chosen, ucsf_catalogue.ICV, None)
@@ -119,13 +120,13 @@ def _table_runs(frame: Frame, table: UcsfTable) -> list[Run]:
     overall = frame.codes("OVERALLQC", OVERALL)
     failures = zip(*(_failed(frame, rating) for rating in ucsf_catalogue.RATINGS), strict=True)
     strengths = frame.parsed(ucsf_catalogue.FIELD_STRENGTH, _field_strength, "1.5 or 3 tesla")
-    kinds, run_days = frame.text("IMAGETYPE"), frame.dates("RUNDATE", month_first=True)
+    kinds, run_days = frame.words("IMAGETYPE"), frame.dates("RUNDATE", month_first=True)
     versions = _versions(frame, table)
     volumes = frame.text("|".join(ucsf_catalogue.MERGED_VOLUMES))
     runs = []
     for row, failed in enumerate(failures):
         rating = _UNRATED if (given := overall[row]) is None else given
-        accelerated = (kinds[row] or "").lower().startswith("accel")
+        accelerated = kinds[row].startswith("accel")
         rank = rating, sum(failed), not accelerated, -(run_days[row] or date.min).toordinal()
         measured = table is not MERGED_TABLE or volumes[row] is not None
         strength = strengths[row] or table.field_strength
@@ -152,7 +153,7 @@ def _field_strength(text: str) -> float | None:
 
 
 def _failed(frame: Frame, rating: str) -> list[bool]:
-    return [text is not None and text.lower() == "fail" for text in frame.text(rating)]
+    return [word == "fail" for word in frame.words(rating)]
 
 
 def _choose_version(
