@@ -74,7 +74,8 @@ def test_a_zipped_download_from_a_missing_slice_to_the_repeat_scan(tmp_path):
     for archive in zips:
         shutil.unpack_archive(archive, project.input)
         archive.unlink()
-    assert not {"t1", "snp_block"} & set(rules_of(project.planned("features")))
+    planned = rules_of(project.planned("features"))
+    assert (planned["texture"], planned["t1"], planned["snp_block"]) == (1, 0, 0)
     write_dicom(project.input / folder.relative_to(staging), simulated_voxels(1), "S2", "I2", mm=3)
     assert rules_of(project.planned("cohort"))["t1"] == 1
 

@@ -71,7 +71,11 @@ def _scans(plan: Plan) -> list[ScanFiles]:
 def _blocks(plan: Plan, blocks: list[str]) -> list[Path]:
     wanted = [paths.block_file(block) for block in blocks]
     for block in blocks:
-        if block != "vbm" and block not in plan.index.blocks:
+        if block in plan.index.blocks:
+            continue
+        if block == "snp":
+            wanted.append(paths.SNPS)
+        elif block != "vbm":
             wanted += scan_blocks(plan, block)
             if block.startswith("gm_"):
                 wanted += paths.atlas_files(block.removeprefix("gm_"))
