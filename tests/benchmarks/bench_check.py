@@ -169,6 +169,7 @@ def main(folder):
     commands = {
         "check": ("check", study),
         "index": ("run", study, "results/cohort/index.json"),
+        "planning": ("run", study, "cohort", "--dry-run", "--quiet", "rules"),
     }
     missed = False
     for name, arguments in commands.items():

@@ -182,6 +182,16 @@ def test_a_visit_scanned_at_both_strengths_has_one(tmp_path, asked, strength, th
     assert feature(index, "thickness", "lh_entorhinal") == {(EARLY, 0): thickness}
 
 
+def test_adnimerge_without_versions_pools_neither_phases_nor_field_strengths(tmp_path):
+    table = """
+        RID,COLPROT,VISCODE,DX,FLDSTRENG,Hippocampus
+        2,ADNI2,m12,MCI,1.5 Tesla MRI,6000
+        4567,ADNI2,bl,MCI,3 Tesla MRI,7000
+        4567,ADNI3,m60,MCI,3 Tesla MRI,6500
+    """
+    assert feature(read(tmp_path, ADNIMERGE=table), "volume", "Hippocampus") == {(MIDDLE, 0): 7000}
+
+
 def test_every_region_has_a_column_of_its_own():
     assert set(REGIONS) == {*THICKNESS, *VOLUME}
     codes = {name: int(column[2:-2]) for name, (column, _) in REGIONS.items()}

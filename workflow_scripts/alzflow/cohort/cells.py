@@ -30,6 +30,14 @@ def tidy(text: str) -> str:
     return " ".join(text.split()) if not text.isprintable() else text.strip()
 
 
+def tidy_row(cells: list[str]) -> list[str]:
+    """One look at the whole row spares nearly every row a look at each cell."""
+    joined = "".join(cells)
+    if not (joined.isascii() and joined.isprintable()):
+        return list(map(tidy, cells))
+    return list(map(str.strip, cells)) if " " in joined else cells
+
+
 def spelling_key(text: str) -> str:
     """Equal for texts that differ only as people type them: AD, Ad and AD. are one."""
     folded = unicodedata.normalize("NFKC", text).casefold().rstrip(".")

@@ -3,12 +3,13 @@
 The Snakefile and every scan's job load this, so it imports no reader and nothing heavy.
 """
 
+import json
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypedDict
 
 from alzflow.errors import InputError
-from alzflow.files import read_json, write_json
+from alzflow.files import read_json, write_text
 
 FORMAT = 1
 
@@ -102,7 +103,9 @@ class Index:
             name: [vars(record) for record in getattr(self, name)]
             for name in ("visits", "scans", "exclusions", "pet")
         }
-        write_json(path, {"format": FORMAT, **vars(self), **records})
+        # A whole ADNI download has millions of values, which Python indents slowly.
+        content = {"format": FORMAT, **vars(self), **records}
+        write_text(path, json.dumps(content, ensure_ascii=False, allow_nan=False))
 
     @classmethod
     def load(cls, path: Path) -> "Index":

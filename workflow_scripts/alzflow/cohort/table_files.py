@@ -13,7 +13,7 @@ from typing import Any
 
 from bs4 import UnicodeDammit
 
-from alzflow.cohort.cells import StoredNumber, tidy
+from alzflow.cohort.cells import StoredNumber, tidy, tidy_row
 from alzflow.errors import InputError
 
 MAX_MEGABYTES = 256
@@ -51,7 +51,8 @@ def read_grids(path: Path) -> list[Grid]:
     text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup
     if text is None or "\0" in text:
         raise InputError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252. {_RESAVE}")
-    return [Grid(partial(_text_lines, path, text, mark), delimiter=mark) for mark in ",\t;|"]
+    lines = io.StringIO(text, newline="").readlines()
+    return [Grid(partial(_text_lines, path, lines, mark), delimiter=mark) for mark in ",\t;|"]
 
 
 def check_cell_count(path: Path, cells: int) -> None:
@@ -64,13 +65,12 @@ def _check_size(path: Path, size: int) -> None:
         raise InputError(f"{path} holds over {MAX_MEGABYTES} MB. Remove the columns not needed.")
 
 
-def _text_lines(path: Path, text: str, delimiter: str) -> Lines:
-    source = io.StringIO(text, newline="")
-    reader = csv.reader(source, delimiter=delimiter, skipinitialspace=True, strict=True)
+def _text_lines(path: Path, lines: list[str], delimiter: str) -> Lines:
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     line = 1
     try:
         for cells in reader:
-            tidied = [tidy(cell) for cell in cells]
+            tidied = tidy_row(cells)
             if any(tidied):
                 yield line, tidied
             line = reader.line_num + 1

@@ -4,6 +4,7 @@ Every cell stays text until a caller asks for a column's numbers.
 """
 
 import re
+import sys
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
@@ -166,7 +167,10 @@ def read_table(
                 f"rows, and put quotation marks around any cell that contains {grid.delimiter!r}.",
             )
         else:
-            rows.append(Row(place, dict(zip(kept, compress(cells, chosen), strict=False))))
+            wanted: Iterable[str] = compress(cells, chosen)
+            # Most cells repeat others. A workbook's numbers are of a type that cannot be shared.
+            shared = map(sys.intern, wanted) if grid.delimiter else wanted
+            rows.append(Row(place, dict(zip(kept, shared, strict=False))))
     return Table(kept, rows, has_semicolons=grid.delimiter == ";")
 
 

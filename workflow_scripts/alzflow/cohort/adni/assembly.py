@@ -1,7 +1,9 @@
 """From a download to the index: its tables, then its images, then the filters."""
 
+import gc
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -21,17 +23,28 @@ from alzflow.cohort.problems import Problems
 
 SIMULATION_MARK = "ALZFLOW_SIMULATED.txt"
 _DIAGNOSES = (catalogue.DXSUM, catalogue.ADNIMERGE)
-_MEASUREMENTS = tuple(
-    spec for spec in (*measures.SPECS, *csf.SPECS, *ucsf.SPECS) if spec not in _DIAGNOSES
-)
+_MEASUREMENTS = tuple(spec for spec in (*measures.SPECS, *csf.SPECS) if spec not in _DIAGNOSES)
 _PEOPLE = (catalogue.PTDEMOG, catalogue.APOERES, catalogue.ARM, catalogue.REGISTRY)
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """It would go through the tables' millions of cells again and again, and free none."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@_collector_paused()
 def read_adni(settings: Mapping[str, Any], study: Path, problems: Problems) -> Index:
     """Reads on past any problem, so that the caller can list them all."""
     download = walk(study, Path(settings["adni"]), problems)
     tables = Shelf(download.files, problems)
-    schedule = _schedule(tables, download, problems)
+    # The user's own subjects folder takes the place of UCSF's tables.
+    regional_tables = () if settings.get("freesurfer") else ucsf.SPECS
+    schedule = _schedule(tables, (*_MEASUREMENTS, *regional_tables), download, problems)
     notes = [needs.tables_read(tables), *download.notes, *_doubts(tables, schedule)]
     people = read_people(tables, schedule)
     fluid = csf.Csf(tables, schedule, settings.get("csf_source"), problems)
@@ -48,8 +61,10 @@ def read_adni(settings: Mapping[str, Any], study: Path, problems: Problems) -> I
     scanned = {(scan.participant, scan.month): scan.field_strength for scan in images.t1}
     strengths = {key: scanned.get((v.participant, v.month)) for key, v in selection.visits.items()}
     required = {key: wanted or strength for key, strength in strengths.items()}
-    version = settings.get("freesurfer_version")
-    regional = ucsf.read_regional(tables, schedule, required, version, notes, problems)
+    regional = ucsf.Regional()
+    if regional_tables:
+        version = settings.get("freesurfer_version")
+        regional = ucsf.read_regional(tables, schedule, required, version, notes, problems)
     # A visit's intracranial volume comes from one tool, whichever measured more baselines.
     from_scans = sum((v.participant, 0) in scanned for v in selection.baselines.values())
     icv = regional.icv if sum(month == 0 for _, month in regional.icv) >= from_scans else {}
@@ -81,11 +96,13 @@ def read_adni(settings: Mapping[str, Any], study: Path, problems: Problems) -> I
     )
 
 
-def _schedule(tables: Shelf, download: Download, problems: Problems) -> Schedule:
+def _schedule(
+    tables: Shelf, measured: Collection[catalogue.TableSpec], download: Download, problems: Problems
+) -> Schedule:
     def read(specs: Collection[catalogue.TableSpec]) -> list[Frame]:
         return [frame for spec in specs if (frame := tables.read(spec))]
 
-    diagnoses, measurements = read(_DIAGNOSES), read(_MEASUREMENTS)
+    diagnoses, measurements = read(_DIAGNOSES), read(measured)
     frames = [*read([catalogue.ROSTER]), *diagnoses, *read(_PEOPLE), *measurements]
     names = participant_names(frames, download.participants)
     timeline = Timeline(tables.read(catalogue.REGISTRY), diagnoses)

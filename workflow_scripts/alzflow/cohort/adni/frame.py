@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 from functools import cached_property
+from itertools import zip_longest
 from typing import TypeVar
 
 from alzflow.cohort.adni.catalogue import MISSING_CODES, PHASE, PHASES
@@ -38,6 +39,7 @@ class Frame:
         self._table = table
         self._problems = problems
         self._by_key = {column_key(column): column for column in table.columns}
+        self._words: dict[str, list[str]] = {}
 
     def __len__(self) -> int:
         return len(self._table.rows)
@@ -84,9 +86,11 @@ class Frame:
 
     def words(self, column: str) -> list[str]:
         """The text in lower case, and empty where it is missing."""
-        texts = self.text(column)
-        keys = {text: spelling_key(text or "") for text in set(texts)}
-        return [keys[text] for text in texts]
+        if column not in self._words:
+            texts = self.text(column)
+            keys = {text: spelling_key(text or "") for text in set(texts)}
+            self._words[column] = [keys[text] for text in texts]
+        return self._words[column]
 
     def parsed(self, column: str, parse: Callable[[str], T | None], kind: str) -> list[T | None]:
         """What `parse` makes of each cell. A cell for which it gives None is a problem."""
@@ -141,8 +145,14 @@ class Frame:
     def _merged(self, column: str, read: Callable[[str], list[T | None]]) -> list[T | None]:
         return first_known([read(name) for name in self._spellings(column)], len(self))
 
-    def _cells(self, name: str) -> list[str]:
-        return [row.cells.get(name, "") for row in self._table.rows]
+    def _cells(self, name: str) -> Sequence[str]:
+        return self._by_column.get(name) or [""] * len(self)
+
+    @cached_property
+    def _by_column(self) -> dict[str, Sequence[str]]:
+        # A worksheet's row ends at its last value.
+        columns = zip_longest(*(row.cells.values() for row in self._table.rows), fillvalue="")
+        return dict(zip(dict.fromkeys(self.columns), columns, strict=False))
 
     def _text(self, name: str) -> list[str | None]:
         cells = self._cells(name)

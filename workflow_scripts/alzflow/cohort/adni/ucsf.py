@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 
 from alzflow.cohort.adni import ucsf_catalogue
@@ -37,11 +37,11 @@ class Run:
 
 @dataclass(frozen=True)
 class Regional:
-    blocks: dict[str, Features]
-    icv: dict[Key, float]
-    field_strengths: dict[Key, float]
+    blocks: dict[str, Features] = field(default_factory=dict)
+    icv: dict[Key, float] = field(default_factory=dict)
+    field_strengths: dict[Key, float] = field(default_factory=dict)
     # Whether any row has one, be it the one asked for or not.
-    any_field_strength: bool
+    any_field_strength: bool = False
 
 
 def read_regional(
@@ -75,15 +75,18 @@ def read_regional(
             reason = f"{lost.frame.place(lost.row)}: {cause[0].lower()}{cause[1:]}"
             schedule.leave_out(key, "freesurfer", cause, reason)
 
-    icv = _feature(chosen, ucsf_catalogue.ICV, None)
+    rows: dict[Frame, list[tuple[Key, int, int]]] = defaultdict(list)
+    for key, run in chosen.items():
+        rows[run.frame].append((key, run.row, run.overall))
+    icv = _feature(rows, ucsf_catalogue.ICV, None)
     if source:
         blocks = {
-            block: {name: _feature(chosen, *ucsf_catalogue.REGIONS[name]) for name in names}
+            block: {name: _feature(rows, *ucsf_catalogue.REGIONS[name]) for name in names}
             for block, names in (("thickness", THICKNESS), ("volume", VOLUME))
         }
     else:
         names = ucsf_catalogue.MERGED_VOLUMES
-        blocks = {"volume": {name: _feature(chosen, name, None) for name in names}}
+        blocks = {"volume": {name: _feature(rows, name, None) for name in names}}
     recorded = any(
         run.field_strength for own in (*source.values(), *merged.values()) for run in own
     )
@@ -139,8 +142,9 @@ def _versions(frame: Frame, table: UcsfTable) -> list[str]:
     found = {text: re.search("[0-9]+([.,][0-9]+)*", text or "") for text in set(texts)}
     numbers = {text: m[0].replace(",", ".").removesuffix(".0") for text, m in found.items() if m}
     if table is MERGED_TABLE:
-        # Each phase was measured with a version of its own.
-        unnamed = [f"of {phase or 'no known phase'}" for phase in frame.phases]
+        # The version changed with the phase, and within one phase with the field strength.
+        kinds = zip(frame.phases, frame.words(ucsf_catalogue.FIELD_STRENGTH), strict=True)
+        unnamed = [f"unknown ({phase or 'any phase'} {strength})" for phase, strength in kinds]
     else:
         counts = Counter(numbers[text] for text in texts if text in numbers)
         unnamed = [next(iter(counts)) if len(counts) == 1 else table.version] * len(frame)
@@ -183,15 +187,14 @@ def _choose_version(
     return chosen
 
 
-def _feature(chosen: Mapping[Key, Run], column: str, rating: str | None) -> dict[Key, float]:
-    frames = {run.frame for run in chosen.values()}
-    values = {frame: frame.numbers(column) for frame in frames}
-    failed = {frame: _failed(frame, rating) for frame in frames} if rating else {}
-    spared = rating is None or "HIPQC" in rating
-    return {
-        key: value
-        for key, run in chosen.items()
-        if (value := values[run.frame][run.row]) is not None
-        and not (rating and failed[run.frame][run.row])
-        and (spared or run.overall != OVERALL["hippocampus only"])
-    }
+def _feature(
+    chosen: Mapping[Frame, list[tuple[Key, int, int]]], column: str, rating: str | None
+) -> dict[Key, float]:
+    worst = OVERALL["hippocampus only" if not rating or "HIPQC" in rating else "partial"]
+    feature = {}
+    for frame, runs in chosen.items():
+        values, verdicts = frame.numbers(column), frame.words(rating or "OVERALLQC")
+        for key, row, overall in runs:
+            if (value := values[row]) is not None and verdicts[row] != "fail" and overall <= worst:
+                feature[key] = value
+    return feature
