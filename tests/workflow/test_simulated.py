@@ -79,11 +79,14 @@ def test_snakemake_without_settings_simulates_its_cohort_once(tmp_path):
     assert "rule simulate:" not in plan
 
 
-@pytest.mark.parametrize("kept", ["config.yaml", "results"])
-def test_a_forgotten_configfile_does_not_cost_a_study_its_results(tables, kept):
-    if kept == "results":
-        tables.run("features")
-        (tables.study / "config.yaml").unlink()
-    before = snapshot(tables.results)
-    assert "holds a study" in call(*SNAKEMAKE, cwd=tables.study, succeeds=False)
-    assert snapshot(tables.results) == before
+def test_a_forgotten_configfile_does_not_cost_a_study_its_results(tables):
+    def refused():
+        before = snapshot(tables.results)
+        output = call(*SNAKEMAKE, cwd=tables.study, succeeds=False)
+        return "holds a study" in output and snapshot(tables.results) == before
+
+    assert refused()
+    tables.run("cohort")
+    for lost in (tables.study / "config.yaml", tables.results / "cohort" / "index.json"):
+        lost.unlink()
+        assert refused()

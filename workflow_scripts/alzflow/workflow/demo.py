@@ -27,12 +27,17 @@ def names_no_cohort(files: Sequence[Path], overrides: Mapping[str, Any]) -> bool
 
 
 def demo_settings(overrides: Mapping[str, Any]) -> Settings:
-    """Refuses a folder in which a forgotten --configfile would cost a study its results."""
-    if Path(CONFIG_NAME).exists() or (
-        paths.INDEX.exists() and not Index.load(paths.INDEX).simulated
-    ):
+    return load_settings([demo_config()], {**overrides, "cohort": {"adni": str(OWN_DOWNLOAD)}})
+
+
+def refuse_a_study() -> None:
+    """A forgotten --configfile must not cost the working directory its results."""
+    if paths.INDEX.exists():
+        real = not Index.load(paths.INDEX).simulated
+    else:  # Snakemake removes the index when its job fails
+        real = paths.VISITS.exists() and not OWN_DOWNLOAD.exists()
+    if real or Path(CONFIG_NAME).exists():
         raise InputError(
             f"{Path.cwd()} holds a study, whose results those of the simulated cohort would "
             "replace. Give Snakemake the study's --configfile, or another --directory."
         )
-    return load_settings([demo_config()], {**overrides, "cohort": {"adni": str(OWN_DOWNLOAD)}})

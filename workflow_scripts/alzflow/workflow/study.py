@@ -57,8 +57,12 @@ class Study:
         if self._simulates:
             logger.warning(f"No settings were given. {demo.DEMO_NOTICE}")
 
+    @_without_traceback()
     def own_download(self, _: Any) -> list[Path]:
-        return [OWN_DOWNLOAD] if self._simulates else []
+        if not self._simulates:
+            return []
+        demo.refuse_a_study()
+        return [OWN_DOWNLOAD]
 
     def simulated(self, _: Any) -> bool:
         return self.plan.index.simulated
