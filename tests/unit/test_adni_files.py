@@ -145,6 +145,22 @@ def test_every_problem_is_listed_at_once(tmp_path):
         assert str(raised.value).count(expected) >= 1, expected
 
 
+def test_a_download_cut_short_never_gives_a_wrong_value(tmp_path):
+    whole = '"RID","VISCODE2","MMSCORE"\n"2","bl","30"\n"2","m12","28"\n'
+    refused = 0
+    for length in range(len(whole)):
+        try:
+            index = read(tmp_path, MMSE=whole[:length])
+        except InputError:
+            refused += 1
+            continue
+        scores = index.blocks.get("cognitive", {}).get("MMSE", [None])
+        assert scores[:2] in ([None], [30, None], [30, 28])
+        assert scores[0] or "," in whole[length - 1] or "no rows" in " ".join(index.notes)
+    # The rest are cuts at the end of a row, or just before its last cell.
+    assert refused == len(whole) - 7
+
+
 def test_images_without_tables(tmp_path):
     add_image(tmp_path / "download")
     with pytest.raises(InputError, match=r"(?s)1 images, but no table of diagnoses.*DXSUM"):

@@ -192,6 +192,15 @@ def test_adnimerge_without_versions_pools_neither_phases_nor_field_strengths(tmp
     assert feature(read(tmp_path, ADNIMERGE=table), "volume", "Hippocampus") == {(MIDDLE, 0): 7000}
 
 
+def test_a_subjects_folder_takes_the_place_of_the_tables(tmp_path):
+    (tmp_path / "download").mkdir()
+    (tmp_path / "download" / "UCSFFSX7.csv").write_text("not read\n")
+    with pytest.raises(InputError) as raised:
+        read(tmp_path, {"freesurfer": "absent"})
+    assert "absent" in str(raised.value)
+    assert "UCSFFSX7" not in str(raised.value)
+
+
 def test_every_region_has_a_column_of_its_own():
     assert set(REGIONS) == {*THICKNESS, *VOLUME}
     codes = {name: int(column[2:-2]) for name, (column, _) in REGIONS.items()}

@@ -42,7 +42,9 @@ class Shelf:
         """The table's newest version. None if there is none, or it has a recorded problem."""
         if spec not in self._frames:
             file = self._newest(spec)
-            self._frames[spec] = self.read_file(file, spec) if file else None
+            frame = self._frames[spec] = self.read_file(file, spec) if file else None
+            if frame is not None and len(frame) == 0:
+                self.notes.append(f"{frame.name} has no rows under its header.")
         return self._frames[spec]
 
     def read_file(self, file: Path, spec: TableSpec) -> Frame | None:
