@@ -2,6 +2,7 @@
 
 import os
 import resource
+import shutil
 import signal
 import subprocess
 import time
@@ -88,6 +89,21 @@ def test_a_second_run_is_refused_and_a_killed_one_needs_no_unlocking(tables):
         run.communicate()
     tables.run("features")
     assert len(read_rows(tables.results / "features" / "csf.tsv")) == 24
+
+
+def test_results_without_their_records_are_never_called_up_to_date(tables):
+    tables.run("results/cohort/index.json")
+    (tables.study / ".snakemake").rename(tables.root / "records")
+    # Twice, since a refusal must not leave anything that passes for records.
+    for run in (tables.snakemake, tables.run, tables.run):
+        assert "has lost its records" in run("results/cohort/index.json", succeeds=False)
+    shutil.copytree(tables.root / "records", tables.study / ".snakemake", dirs_exist_ok=True)
+    assert "Everything is up to date" in tables.run("results/cohort/index.json")
+
+
+def test_a_run_says_which_columns_a_glob_left_out(tables):
+    tables.write_sheet([row | {"marker_id": row["marker0"]} for row in tables.rows])
+    assert tables.run("cohort").count("leaves out marker_id") == 1
 
 
 def test_a_bad_sheet_is_explained_on_the_screen(tables):

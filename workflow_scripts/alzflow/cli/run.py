@@ -20,6 +20,7 @@ from alzflow.settings.validation import nearest
 from alzflow.workflow import paths
 from alzflow.workflow.launcher import QUOTES_LOGS
 from alzflow.workflow.lock import hold_study
+from alzflow.workflow.records import require_records
 from alzflow.workflow.targets import TARGETS
 
 # Snakemake's options that show or tidy something, and so may be used beside a live run.
@@ -65,6 +66,7 @@ def _check_before_writing(study: Path, options: Namespace) -> None:
             raise InputError(f"`{target}` is not a target. {nearest(target, TARGETS)}")
     settings = load_settings(options.configfile, cli.parse_config(options.config))
     require_cohort(settings["cohort"], study)
+    require_records(study)
 
 
 def _use_this_machine(options: Namespace) -> None:

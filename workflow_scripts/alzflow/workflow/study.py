@@ -21,6 +21,7 @@ from alzflow.workflow.invocation import Invoker, Source
 from alzflow.workflow.launcher import STATE
 from alzflow.workflow.lock import hold_study
 from alzflow.workflow.plan import Plan
+from alzflow.workflow.records import require_records
 
 
 @contextmanager
@@ -44,6 +45,7 @@ class Study:
         given = workflow.config_settings
         with _without_traceback():
             self.settings = load_settings(given.configfiles, given.config)
+            require_records(Path.cwd())
         in_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
         self.step = Invoker(self._fingerprints, in_conda)
 
@@ -58,6 +60,8 @@ class Study:
         if self._plan is None:
             index = Index.load(paths.INDEX)
             check_overrides(index, self.settings["qc"])
+            for note in index.notes:
+                logger.warning(note)
             self._plan = Plan(self.settings, index)
         return self._plan
 
