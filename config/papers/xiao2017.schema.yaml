@@ -10,7 +10,12 @@ properties:
     properties:
       smoothing_mm: {type: number, minimum: 0, maximum: 30}
       p: &probability {type: number, exclusiveMinimum: 0, maximum: 1}
-      p_by_task: {type: object, additionalProperties: *probability}
+      p_by_task:
+        type: object
+        propertyNames:
+          description: A task is named by its diagnoses, as in `AD vs CN`.
+          pattern: . vs .
+        additionalProperties: *probability
       fdr: *probability
       clusters: {type: integer, minimum: 1, maximum: 100}
       covariates:

@@ -67,6 +67,10 @@ def test_any_number_like_name_stays_as_written(load, name):
         ("evaluation: {folds: 1}", "`evaluation: folds`: 1 is less than the minimum of 2"),
         ("imaging: {engine: SyN}", "Did you mean `syn`?"),
         ("atlases: [AAL]", "Did you mean `aal`?"),
+        ("xiao2017: {blocks: [texure, vbm]}", "Did you mean `texture`?"),
+        ("{cohort: {blocks: {blood: [a]}}, xiao2017: {blocks: [blod]}}", "Did you mean `blood`?"),
+        ("xiao2017: {vbm: {p_by_task: {AD-CN: 0.01}}}", "as in `AD vs CN`"),
+        ("texture: {planes: {axial: [], coronal: []}}", "has no plane"),
         ("tasks: [AD, CN]", "`tasks`: expected a list"),
         ("cohort: {sheet: a, bids: b}", "both `sheet` and `bids`"),
         ("cohort: {blocks: {../x: [a]}}", "'../x' is not allowed"),
@@ -91,6 +95,12 @@ def test_all_problems_come_at_once(load):
     with pytest.raises(InputError) as raised:
         load("sed: 1\nevaluation: {folds: x}\natlases: [none]")
     assert len(str(raised.value).splitlines()) == 3
+
+
+def test_a_fault_under_cohort_does_not_make_its_blocks_unknown(load):
+    with pytest.raises(InputError) as raised:
+        load("cohort: {shet: a, blocks: {blood: [a]}}\nxiao2017: {blocks: [blood]}")
+    assert "blood" not in str(raised.value)
 
 
 def test_the_examples_of_a_new_study_are_valid(load):

@@ -4,14 +4,16 @@ import subprocess
 import numpy as np
 import pytest
 from alzflow.evaluation.metrics import METRICS
-from alzflow.evaluation.tasks import PROTOCOLS
+from alzflow.evaluation.tasks import PROTOCOLS, Task
 from alzflow.files import read_json
 from alzflow.papers.exhibits import Table
 from alzflow.papers.fitting import fit
 from alzflow.papers.registry import plan_tasks
 from alzflow.papers.summary import summarise
+from alzflow.papers.xiao2017.inputs import uncorrected_p
 from alzflow.report.draw import draw
 from alzflow.report.tables import write_table
+from alzflow.settings.load import load_settings
 from alzflow.tsv import read_tsv, write_tsv
 from vbm_cohort import ATROPHY_MM, paper_file, write_cohort
 
@@ -189,3 +191,11 @@ def test_the_smallest_cohort_runs_with_no_cluster_at_all(tmp_path, groups):
     results = run(tmp_path, visits, {"vbm": blocks["vbm"]}, 2, [list(groups)], vbm=vbm)
     assert "In 2 of 2 folds, there was no cluster" in notes(results)
     assert set(read_tsv(results / "metrics.tsv").query("metric == 'auc'")["value"]) == {0.5}
+
+
+@pytest.mark.parametrize(("own", "expected"), [({}, 0.05), ({"CN vs MCI": 0.02}, 0.02)])
+def test_the_voxel_threshold_ignores_which_class_is_positive(own, expected):
+    vbm = load_settings([], {"xiao2017": {"vbm": {"p_by_task": own}}})["xiao2017"]["vbm"]
+    assert uncorrected_p(vbm, Task(("MCI", "CN"))) == expected
+    assert uncorrected_p(vbm, Task(("CN", "MCI"))) == expected
+    assert uncorrected_p(vbm, Task(("AD", "MCI", "CN"))) == 0.001

@@ -17,6 +17,11 @@ from alzflow.settings.yaml_file import read_settings_file
 
 Settings = dict[str, Any]
 
+_STANDARD_BLOCKS = (
+    *("apoe", "clinical", "cognitive", "csf", "snp"),
+    *("radiomics", "texture", "thickness", "vbm", "volume"),
+)
+
 
 def load_settings(files: Sequence[Path], overrides: Mapping[str, Any] | None = None) -> Settings:
     """Raises one InputError that lists every problem, one a line."""
@@ -44,7 +49,7 @@ def examine_settings(
 
     for key, problem in schema_problems(given, schema):
         problems[key].append(f"{source}: {problem}")
-    for key, problem in _conflicts(sound()):
+    for key, problem in _conflicts(sound(), faulty=set(problems)):
         problems[key].append(f"{source}: {problem}")
     return sound(), dict(problems)
 
@@ -65,7 +70,7 @@ def _merged(base: Mapping[str, Any], layer: Mapping[str, Any]) -> Settings:
     return merged
 
 
-def _conflicts(settings: Settings) -> Iterator[tuple[str, str]]:
+def _conflicts(settings: Settings, faulty: set[str]) -> Iterator[tuple[str, str]]:
     cohort, custom = settings["cohort"], settings["custom_atlases"]
     if cohort["sheet"] and cohort["bids"]:
         yield "cohort", "`cohort` has both `sheet` and `bids`. Keep one."
@@ -76,3 +81,18 @@ def _conflicts(settings: Settings) -> Iterator[tuple[str, str]]:
     for name in settings["atlases"]:
         if name not in known:
             yield "atlases", f"`atlases`: {name!r} is unknown. {nearest(name, known)}"
+    if not any(settings["texture"]["planes"].values()):
+        yield "texture", "`texture: planes` has no plane. List an axial or a coronal one."
+    if not faulty & {"cohort", "custom_atlases"}:
+        yield from _unknown_blocks(settings, known)
+
+
+def _unknown_blocks(settings: Settings, atlases: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """A block that the cohort merely lacks is skipped, and so a misspelt one would be."""
+    known = {*_STANDARD_BLOCKS, *settings["cohort"]["blocks"]}
+    known |= {f"{kind}_{atlas}" for kind in ("gm", "pet") for atlas in atlases}
+    for paper in PAPERS:
+        for name in settings[paper]["blocks"]:
+            if name not in known:
+                fault = f"{name!r} is neither a standard block nor under `cohort: blocks`."
+                yield paper, f"`{paper}: blocks`: {fault} {nearest(name, known)}"

@@ -1,6 +1,6 @@
 """A sample's blocks as one matrix, and the learned steps that turn it into features."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from alzflow.evaluation.tasks import Task
 from alzflow.methods.clusters import ClusterVolumes
 from alzflow.methods.sharing import Remembered, Shared, remembered
 from alzflow.methods.svm_grid import SvmGrid
@@ -38,7 +39,7 @@ class Inputs:
                     Shared(sample.vbm.mask),
                     Shared(sample.vbm.voxels),
                     n_covariates=len(covariates),
-                    p=vbm["p_by_task"].get(sample.task.name, vbm["p"]),
+                    p=uncorrected_p(vbm, sample.task),
                     fdr=vbm["fdr"],
                     n_clusters=vbm["clusters"],
                 )
@@ -71,6 +72,12 @@ class Inputs:
             ]
             steps.insert(0, ColumnTransformer(parts))
         return remembered(make_pipeline(*steps))
+
+
+def uncorrected_p(vbm: Mapping[str, Any], task: Task) -> float:
+    """The test is two-sided, so the classes' order does not matter. The user's entries are last."""
+    by_classes = {frozenset(name.split(" vs ")): p for name, p in vbm["p_by_task"].items()}
+    return by_classes.get(frozenset(task.name.split(" vs ")), vbm["p"])
 
 
 def fitted_clusters(preparation: Remembered) -> ClusterVolumes:
