@@ -132,6 +132,9 @@ def test_a_model_that_never_says_positive_has_no_ppv_and_intervals_for_the_rest(
         (["Control", "Impaired"], ["Impaired vs Control"]),
         (["non-converter", "progressor"], ["progressor vs non-converter"]),
         (["0", "1"], ["1 vs 0"]),
+        (["0.0", "1.0"], ["1.0 vs 0.0"]),
+        (["0", "0.5", "1"], ["1 vs 0.5", "1 vs 0", "0.5 vs 0"]),
+        (["CU", "SCD", "MCI"], ["MCI vs SCD", "MCI vs CU", "SCD vs CU"]),
         (["CN", "EMCI", "LMCI"], ["LMCI vs EMCI", "LMCI vs CN", "EMCI vs CN"]),
     ],
 )

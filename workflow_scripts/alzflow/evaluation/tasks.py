@@ -12,9 +12,9 @@ PROTOCOLS = ("nested", "published")
 MAX_DIAGNOSES_TO_PAIR = 10
 
 # Decides which class of a pair is positive. Any other name ranks as a disease of unknown stage.
-_CONTROLS = "cn nc hc ctl ctrl control controls healthy normal nondemented young younger"
-_NEGATIVES = "stable negative no false 0"
-_STAGES = "smc emci smci mci lmci cmci pmci unknown demented dementia ad"
+_CONTROLS = "cn cu nc hc ctl ctrl control controls healthy normal nondemented young younger"
+_NEGATIVES = "unimpaired stable negative no false 0"
+_STAGES = "scd smc emci smci mci lmci cmci pmci unknown demented dementia ad"
 _SEVERITY = dict.fromkeys(f"{_CONTROLS} {_NEGATIVES}".split(), 0) | {
     stage: rank for rank, stage in enumerate(_STAGES.split(), start=1)
 }
@@ -70,7 +70,7 @@ def choose_tasks(
             f"{len(present)} at baseline ({listing}). In config.yaml, point "
             "`cohort: columns: diagnosis` at the right column, or list the `tasks`."
         )
-    worst_first = sorted(present, key=lambda name: (-_severity(name), name))
+    worst_first = sorted(present, key=lambda name: (-_severity(name), -_code(name), name))
     return [Task(pair) for pair in combinations(worst_first, 2)]
 
 
@@ -79,3 +79,8 @@ def _severity(diagnosis: str) -> int:
     if words and words[0] in ("no", "non", "not"):
         return 0
     return _SEVERITY.get(words[-1] if words else "", _SEVERITY["unknown"])
+
+
+def _code(diagnosis: str) -> float:
+    """Numeric codes and ratings rise with the disease."""
+    return float(diagnosis) if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", diagnosis) else 0.0
