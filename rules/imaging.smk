@@ -14,6 +14,7 @@ rule template:
         LAUNCH
 
 
+# It goes ahead of the scans, so that a faulty atlas is reported at the start of a long run.
 rule atlas:
     input:
         paths.TEMPLATE_DONE,
@@ -21,6 +22,7 @@ rule atlas:
         paths.atlas_files("{atlas}"),
     log:
         "logs/atlas/{atlas}.log",
+    priority: 1
     conda:
         "../envs/imaging.yaml"
     resources:

@@ -1,6 +1,8 @@
 import subprocess
 import sys
 
+import nibabel as nib
+import numpy as np
 import pytest
 from alzflow.cli.main import main
 from alzflow.settings.load import load_settings
@@ -113,3 +115,31 @@ def test_check_says_where_a_missing_atlas_comes_from(alzflow, tmp_path):
     output = alzflow("check", ".")
     assert "BN_Atlas_246_2mm.nii.gz" in output
     assert "(1 AD, 0 CN)" in output
+    # With a folder named, a run downloads nothing.
+    with (tmp_path / "config.yaml").open("a") as config:
+        config.write("\natlas_dir: atlases")
+    assert "atlases/BN_Atlas_246_2mm.nii.gz does not exist" in alzflow("check", ".", status=1)
+
+
+def test_check_reads_a_custom_atlas(alzflow, tmp_path):
+    labels = np.arange(27, dtype=np.uint8).reshape(3, 3, 3) % 3
+    nib.Nifti1Image(labels, np.eye(4)).to_filename(tmp_path / "a.nii")
+    (tmp_path / "config.yaml").write_text(
+        "cohort: {sheet: people.csv}\n"
+        "custom_atlases: {mine: {image: a.nii, labels: a.csv, template: a.nii}}"
+    )
+    (tmp_path / "a.csv").write_text("index,name\n1,one\n")
+    assert "a.csv has no row for 1 of the labels" in alzflow("check", ".", status=1)
+    (tmp_path / "a.csv").write_text("index,name\n1,one\n2,two\n")
+    assert "No problems found" in alzflow("check", ".")
+
+
+def test_check_counts_only_people_with_some_value_in_every_block(alzflow, tmp_path):
+    (tmp_path / "people.csv").write_text(
+        "participant,diagnosis,tau,abeta,mmse\na,AD,1,,20\nb,AD,,,21\nc,CN,,0,30\nd,CN,2,3,\n"
+    )
+    (tmp_path / "config.yaml").write_text(
+        "cohort: {sheet: people.csv, blocks: {csf: [tau, abeta], cognitive: [mmse]}}\n"
+        "xiao2017: {blocks: [csf, cognitive]}"
+    )
+    assert "AD vs CN: too few people (1 AD, 1 CN)" in alzflow("check", ".")

@@ -7,20 +7,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from alzflow.cli.atlas_checks import atlas_dir_problems, custom_atlas_problems, downloads
 from alzflow.cohort.build import build_index
 from alzflow.cohort.index import Index
 from alzflow.cohort.verdicts import check_overrides
 from alzflow.errors import InputError
-from alzflow.imaging.atlas_catalogue import BRAINNETOME_SHA256, BRAINNETOME_URL
 from alzflow.imaging.outputs import ScanFiles
 from alzflow.layout import study_config
 from alzflow.papers.registry import PAPERS, folds_and_repeats
-from alzflow.settings.load import Settings, examine_settings
+from alzflow.settings.load import examine_settings
 from alzflow.settings.places import keep_apart, require_cohort
-from alzflow.workflow.invocation import Source
-from alzflow.workflow.paths import RESULTS, atlas_files
+from alzflow.workflow.paths import RESULTS
 from alzflow.workflow.plan import Plan
-from alzflow.workflow.sources import custom_atlas
 
 # Round figures for a raw 1 mm head at the default settings, on one core.
 _SECONDS_PER_SCAN = 20
@@ -33,7 +31,7 @@ _EXAMPLES = 3
 def check(study: Path) -> int:
     settings, faulty = examine_settings([study_config(study)], {})
     problems = [line for lines in faulty.values() for line in lines]
-    problems += _missing_atlas_files(settings, study)
+    problems += custom_atlas_problems(settings, study)
 
     @contextmanager
     def collecting() -> Iterator[None]:
@@ -52,7 +50,8 @@ def check(study: Path) -> int:
             with collecting():
                 check_overrides(index, settings["qc"])
             plan = Plan(settings, index)
-            print(*_papers(plan), *_downloads(plan, study), *_cost(plan, study), sep="\n")
+            problems += atlas_dir_problems(plan, study)
+            print(*_papers(plan), *downloads(plan, study), *_cost(plan, study), sep="\n")
     if problems:
         raise InputError("\n".join(["", "To mend before a run:", *problems]))
     print("\nNo problems found.")
@@ -91,35 +90,16 @@ def _papers(plan: Plan) -> Iterator[str]:
 
 
 def _people(plan: Plan, blocks: list[str]) -> Counter[str]:
-    """People at baseline by diagnosis, with a scan if the blocks need one, before any QC."""
+    """People at baseline by diagnosis, with a scan or some value for each block, before any QC."""
     scanned = {(scan.participant, scan.month) for scan in plan.index.scans}
     needs_scan = any(block not in plan.index.blocks for block in blocks)
+    tables = [plan.index.blocks[block].values() for block in blocks if block in plan.index.blocks]
     return Counter(
         visit.diagnosis
-        for visit in plan.index.visits
+        for row, visit in enumerate(plan.index.visits)
         if visit.month == 0 and (not needs_scan or (visit.participant, 0) in scanned)
+        if all(any(column[row] is not None for column in table) for table in tables)
     )
-
-
-def _missing_atlas_files(settings: Settings, study: Path) -> Iterator[str]:
-    for name in settings["custom_atlases"]:
-        for key, value in (custom_atlas(settings, name) or {}).items():
-            if isinstance(value, Source) and not (study / value.path).is_file():
-                yield (
-                    f"`custom_atlases: {name}: {key}`: {study / value.path} is not a file. "
-                    "Paths start from the study folder."
-                )
-
-
-def _downloads(plan: Plan, study: Path) -> Iterator[str]:
-    used = {*plan.blocks, *(block for paper in plan.papers for block in plan.paper_blocks(paper))}
-    made = all((study / file).exists() for file in atlas_files("brainnetome"))
-    folder = plan.settings["atlas_dir"]
-    at_hand = folder and all((study / folder / name).exists() for name in BRAINNETOME_SHA256)
-    if "gm_brainnetome" in used and plan.index.scans and not (made or at_hand):
-        yield "\nThe Brainnetome atlas has to be downloaded. Without a network, put these files"
-        yield "in a folder and name it as `atlas_dir`:"
-        yield from (f"  {BRAINNETOME_URL}{name}" for name in BRAINNETOME_SHA256)
 
 
 def _cost(plan: Plan, study: Path) -> Iterator[str]:
