@@ -106,6 +106,17 @@ def test_a_run_says_which_columns_a_glob_left_out(tables):
     assert tables.run("cohort").count("leaves out marker_id") == 1
 
 
+def test_a_run_points_to_no_result_that_it_left_stale(tables):
+    (tables.results / "xiao2017").mkdir(parents=True)
+    tables.configure(xiao2017={"blocks": ["vbm"]})
+    ending = tables.run().partition("Done.")[2]
+    assert "report.html" in ending
+    assert "xiao2017" not in ending
+    ending = tables.run("cohort").partition("Done.")[2]
+    assert "results/cohort" in ending
+    assert "report.html" not in ending
+
+
 def test_a_bad_sheet_is_explained_on_the_screen(tables):
     tables.write_sheet([{"Name": "a", "diagnosis": "1"}])
     for output in (tables.run(succeeds=False), tables.snakemake(succeeds=False)):

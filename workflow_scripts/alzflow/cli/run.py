@@ -3,6 +3,7 @@
 import os
 import sys
 from argparse import Namespace
+from collections.abc import Collection
 from pathlib import Path
 
 from snakemake import cli
@@ -11,15 +12,17 @@ from snakemake.resources import Resources
 from snakemake_interface_logger_plugins.registry import LoggerPluginRegistry
 
 from alzflow.cli import progress
+from alzflow.cohort.index import Index
 from alzflow.errors import InputError
 from alzflow.layout import study_config, workflow_root
 from alzflow.papers.registry import PAPERS
-from alzflow.settings.load import load_settings
+from alzflow.settings.load import Settings, load_settings
 from alzflow.settings.places import require_cohort
 from alzflow.settings.validation import nearest
 from alzflow.workflow import paths
 from alzflow.workflow.launcher import QUOTES_LOGS
 from alzflow.workflow.lock import hold_study
+from alzflow.workflow.plan import Plan
 from alzflow.workflow.records import require_records
 from alzflow.workflow.targets import TARGETS
 
@@ -36,7 +39,7 @@ def run(study: Path, forwarded: list[str]) -> int:
     try:
         parser, options = cli.parse_args([*defaults, *places, *forwarded])
         options.configfile = [config, *map(Path, options.configfile or [])]
-        _check_before_writing(study, options)
+        settings = _check_before_writing(study, options)
         _use_this_machine(options)
         if _runs_jobs(options) and hold_study(study.resolve()):
             # Snakemake's own lock outlives a kill, and then has to be removed by hand.
@@ -52,7 +55,7 @@ def run(study: Path, forwarded: list[str]) -> int:
         print("The run did not finish. The same command goes on from here.", file=sys.stderr)
         return 1
     if _runs_jobs(options):
-        _say_where(study)
+        _say_where(study, settings, options.targets)
     return 0
 
 
@@ -60,13 +63,14 @@ def _runs_jobs(options: Namespace) -> bool:
     return not any(value for name, value in vars(options).items() if name.startswith(_ENQUIRIES))
 
 
-def _check_before_writing(study: Path, options: Namespace) -> None:
+def _check_before_writing(study: Path, options: Namespace) -> Settings:
     for target in options.targets:
         if target not in TARGETS and "/" not in target:
             raise InputError(f"`{target}` is not a target. {nearest(target, TARGETS)}")
     settings = load_settings(options.configfile, cli.parse_config(options.config))
     require_cohort(settings["cohort"], study)
     require_records(study)
+    return settings
 
 
 def _use_this_machine(options: Namespace) -> None:
@@ -81,14 +85,22 @@ def _use_this_machine(options: Namespace) -> None:
         options.resources = Resources.parse(limits, allow_expressions=False)
 
 
-def _say_where(study: Path) -> None:
-    places = {
-        "Report": paths.REPORT,
-        "Quality control": paths.QC_PAGE,
-        "Cohort": paths.COHORT,
-        "Features": paths.FEATURES,
-        **{paper: paths.fill(paths.PAPER, paper=paper) for paper in PAPERS},
-    }
+def _say_where(study: Path, settings: Settings, targets: Collection[str]) -> None:
+    """Name only what this run brought up to date: other files may be from older settings."""
+    asked = set(targets or ["all"]).intersection(TARGETS)
+    places = {}
+    if asked and (study / paths.INDEX).exists():
+        plan = Plan(settings, Index.load(study / paths.INDEX))
+        if asked & {"report", "all"}:
+            places["Report"] = paths.REPORT
+        if plan.index.scans:
+            places["Quality control"] = paths.QC_PAGE
+        places["Cohort"] = paths.COHORT
+        if asked & {"features", "all"}:
+            places["Features"] = paths.FEATURES
+        for paper in PAPERS:
+            if asked & {paper, "report", "all"} and paper in plan.papers:
+                places[paper] = paths.fill(paths.PAPER, paper=paper)
     lines = [
         f"  {title:<16} {study / path}" for title, path in places.items() if (study / path).exists()
     ]
