@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from alzflow.cli.atlas_checks import atlas_dir_problems, custom_atlas_problems, downloads
 from alzflow.cohort.adni.needs import TABLE_BLOCKS
 from alzflow.cohort.build import build_index
 from alzflow.cohort.index import Index, Visit
@@ -15,16 +16,13 @@ from alzflow.cohort.stages import IMPAIRED, stage
 from alzflow.cohort.verdicts import check_overrides
 from alzflow.errors import InputError
 from alzflow.evaluation.confounds import confounded
-from alzflow.imaging.atlas_catalogue import BRAINNETOME_SHA256, BRAINNETOME_URL
 from alzflow.imaging.outputs import ScanFiles
 from alzflow.layout import study_config
 from alzflow.papers.registry import PAPERS, folds_and_repeats
-from alzflow.settings.load import Settings, examine_settings
+from alzflow.settings.load import examine_settings
 from alzflow.settings.places import keep_apart, require_cohort
-from alzflow.workflow.invocation import Source
-from alzflow.workflow.paths import RESULTS, atlas_files
+from alzflow.workflow.paths import RESULTS
 from alzflow.workflow.plan import Plan
-from alzflow.workflow.sources import custom_atlas
 
 # Round figures for a raw 1 mm head at the default settings, on one core.
 _SECONDS_PER_SCAN = 20
@@ -38,7 +36,7 @@ _CONVERSION_MONTHS = 24
 def check(study: Path) -> int:
     settings, faulty = examine_settings([study_config(study)], {})
     problems = [line for lines in faulty.values() for line in lines]
-    problems += _missing_atlas_files(settings, study)
+    problems += custom_atlas_problems(settings, study)
 
     @contextmanager
     def collecting() -> Iterator[None]:
@@ -57,7 +55,8 @@ def check(study: Path) -> int:
                 keep_apart(study, (path for scan in index.scans for path in scan.candidates))
             with collecting():
                 check_overrides(index, settings["qc"])
-            print(*_papers(plan), *_downloads(plan, study), *_cost(plan, study), sep="\n")
+            problems += atlas_dir_problems(plan, study)
+            print(*_papers(plan), *downloads(plan, study), *_cost(plan, study), sep="\n")
     if problems:
         raise InputError("\n".join(["", "To mend before a run:", *problems]))
     print("\nNo problems found.")
@@ -147,27 +146,6 @@ def _having(index: Index, block: str) -> set[str]:
     if block == "snp":
         return set(index.genotyped)
     return {scan.participant for scan in index.scans if scan.month == 0}
-
-
-def _missing_atlas_files(settings: Settings, study: Path) -> Iterator[str]:
-    for name in settings["custom_atlases"]:
-        for key, value in (custom_atlas(settings, name) or {}).items():
-            if isinstance(value, Source) and not (study / value.path).is_file():
-                yield (
-                    f"`custom_atlases: {name}: {key}`: {study / value.path} is not a file. "
-                    "Paths start from the study folder."
-                )
-
-
-def _downloads(plan: Plan, study: Path) -> Iterator[str]:
-    used = {*plan.blocks, *(block for paper in plan.papers for block in plan.paper_blocks(paper))}
-    made = all((study / file).exists() for file in atlas_files("brainnetome"))
-    folder = plan.settings["atlas_dir"]
-    at_hand = folder and all((study / folder / name).exists() for name in BRAINNETOME_SHA256)
-    if "gm_brainnetome" in used and plan.index.scans and not (made or at_hand):
-        yield "\nThe Brainnetome atlas has to be downloaded. Without a network, put these files"
-        yield "in a folder and name it as `atlas_dir`:"
-        yield from (f"  {BRAINNETOME_URL}{name}" for name in BRAINNETOME_SHA256)
 
 
 def _cost(plan: Plan, study: Path) -> Iterator[str]:

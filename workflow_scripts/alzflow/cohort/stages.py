@@ -4,10 +4,10 @@ import re
 
 NORMAL, IMPAIRED, DEMENTIA = range(3)
 
-_CONTROLS = "cn nc hc ctl ctrl control controls healthy normal nondemented young younger"
-_NEGATIVES = "stable negative no false 0"
+_CONTROLS = "cn cu nc hc ctl ctrl control controls healthy normal nondemented young younger"
+_NEGATIVES = "unimpaired stable negative no false 0"
 _STAGES = {
-    "smc": NORMAL,
+    **dict.fromkeys(["scd", "smc"], NORMAL),
     **dict.fromkeys(["emci", "smci", "mci", "lmci", "cmci", "pmci"], IMPAIRED),
     "unknown": None,
     **dict.fromkeys(["demented", "dementia", "ad"], DEMENTIA),
@@ -15,7 +15,18 @@ _STAGES = {
 _SEVERITY = dict.fromkeys(f"{_CONTROLS} {_NEGATIVES}".split(), 0) | {
     name: rank for rank, name in enumerate(_STAGES, start=1)
 }
-_OTHER_NORMALS = ("cn", "nc", "hc", "ctl", "ctrl", "control", "healthy", "normal", "nondemented")
+_OTHER_NORMALS = (
+    "cn",
+    "cu",
+    "nc",
+    "hc",
+    "ctl",
+    "ctrl",
+    "control",
+    "healthy",
+    "normal",
+    "nondemented",
+)
 
 
 def severity(diagnosis: str) -> int:

@@ -21,6 +21,7 @@ from alzflow.workflow.invocation import Invoker, Source
 from alzflow.workflow.launcher import STATE
 from alzflow.workflow.lock import hold_study
 from alzflow.workflow.plan import Plan
+from alzflow.workflow.records import require_records
 
 
 @contextmanager
@@ -48,6 +49,7 @@ class Study:
                 self.settings = demo.demo_settings(given.config)
             else:
                 self.settings = load_settings(given.configfiles, given.config)
+            require_records(Path.cwd())
         in_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
         self.step = Invoker(self._fingerprints, in_conda)
 
@@ -70,6 +72,8 @@ class Study:
         if self._plan is None:
             index = Index.load(paths.INDEX)
             check_overrides(index, self.settings["qc"])
+            for note in index.notes:
+                logger.warning(note)
             # Every scan's job is about to be planned. One call reads in parallel and saves once.
             self._fingerprints.of(each for scan in index.scans for each in sources.candidates(scan))
             self._plan = Plan(self.settings, index)
