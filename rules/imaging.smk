@@ -1,6 +1,7 @@
 rule template:
     output:
         paths.TEMPLATE_DONE,
+        paths.DESCRIPTION,
     log:
         "logs/template.log",
     conda:
@@ -9,7 +10,7 @@ rule template:
         mem_mb=2000,
         runtime=30,
     params:
-        **step("template", folder=paths.TEMPLATE),
+        **step("template", folder=paths.TEMPLATE, description=paths.DESCRIPTION),
     shell:
         LAUNCH
 

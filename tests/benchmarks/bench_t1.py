@@ -13,7 +13,7 @@ THREADS = ("ITK_GLOBAL_DEFAULT_NUMBER_OF_THREADS", "OMP_NUM_THREADS", "OPENBLAS_
 
 PREPARE = """
 from alzflow.steps import atlas, template
-template.run(Path("template"))
+template.run(Path("template"), Path("description.json"))
 atlas.run("neuromorphometrics", None, None, Path("template"), Path("atlases"))
 """
 # One process for each job that the workflow runs for a scan.

@@ -66,6 +66,22 @@ def test_unusable_images_name_the_cause(tmp_path, data, affine, cause):
         read_scan(write(tmp_path / "a.nii", data, affine))
 
 
+@pytest.mark.parametrize("place", np.linspace(0.1, 0.99, 8))
+def test_one_changed_bit_in_a_compressed_file_is_noticed(tmp_path, place):
+    path = write(tmp_path / "a.nii.gz")
+    content = bytearray(path.read_bytes())
+    content[int(len(content) * place)] ^= 4
+    path.write_bytes(content)
+    with pytest.raises(UnusableScanError, match="damaged"):
+        read_scan(path)
+
+
+def test_half_an_analyze_pair_is_unusable(tmp_path):
+    write(tmp_path / "a.img", kind=nib.AnalyzeImage).unlink()
+    with pytest.raises(UnusableScanError, match=r"no \.img file"):
+        read_scan(tmp_path / "a.hdr")
+
+
 def test_a_huge_image_is_refused_from_its_header(tmp_path):
     header = nib.Nifti1Image(DATA, AFFINE).header
     header.set_data_shape((2000, 2000, 2000))

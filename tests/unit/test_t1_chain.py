@@ -23,7 +23,7 @@ QUICK = {"engine": "greedy", "seed": 1, "resolution_mm": 4}
 @pytest.fixture(scope="module")
 def resources(tmp_path_factory):
     folder = tmp_path_factory.mktemp("resources")
-    template.run(folder / "template")
+    template.run(folder / "template", folder / "description.json")
     atlas.run(ANATOMY, None, None, folder / "template", folder / "atlases")
     return folder
 
@@ -161,12 +161,21 @@ def test_a_users_atlas_is_carried_from_its_own_template(resources, healthy, own_
         ("index,name\n7,left\n", "no row for 1 of the labels"),
         ("index,name\n7,same\n300,same\n", "repeats"),
         ("index,name,tissue\n7,a,bone\n300,b,GM\n", "GM, WM or CSF"),
+        ("index,name\n7,month\n300,b\n", "repeats"),
+        ("index,name,tissue\n7,a,WM\n300,b,csf\n", "no grey-matter region"),
         ("index,title\n7,a\n300,b\n", "index and name"),
     ],
 )
 def test_faults_of_a_users_atlas_are_named(own_atlas, table, cause):
     own_atlas["labels"].write_text(table)
     with pytest.raises(InputError, match=cause):
+        read_custom(own_atlas)
+
+
+def test_an_atlas_that_misses_its_template_is_refused(own_atlas):
+    labels = Volume.load(own_atlas["image"])
+    labels.moved(from_matvec(np.eye(3), (90, 126, 72))).save(own_atlas["image"])
+    with pytest.raises(InputError, match="lie on the brain"):
         read_custom(own_atlas)
 
 

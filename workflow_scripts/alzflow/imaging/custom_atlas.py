@@ -15,6 +15,7 @@ from alzflow.imaging.reading import UnusableScanError, read_image
 from alzflow.imaging.volume import Volume
 
 MAX_LABEL = np.iinfo(np.uint16).max
+MIN_SHARE_ON_BRAIN = 0.75
 
 
 def read_custom(files: Mapping[str, str | Path]) -> SourceAtlas:
@@ -36,6 +37,12 @@ def read_custom(files: Mapping[str, str | Path]) -> SourceAtlas:
             f"{unnamed[0]}. Add a row for each."
         )
     brain = _read(template) if isinstance(template, Path) else packaged_brain(template)
+    on_brain = np.mean(brain.sample(labels.like(labels.data > 0).points()) > 0)
+    if on_brain < MIN_SHARE_ON_BRAIN:
+        raise InputError(
+            f"Only {on_brain:.0%} of the labelled voxels of {image} lie on the brain of "
+            f"{template}. Under custom_atlases, name the template that the atlas was drawn on."
+        )
     return SourceAtlas(labels, regions, brain)
 
 
@@ -54,7 +61,7 @@ def _read_regions(path: Path) -> pd.DataFrame:
         raise InputError(f"{path} needs the columns index and name. Add a header row with both.")
 
     regions: dict[int, tuple[str, str]] = {}
-    names = set()
+    names = {"participant", "month"}  # the other columns of a feature table
     for row, number in zip(table.rows, table.numbers(index, table.rows, problems), strict=True):
         title, kind = row.value(name), (row.value(tissue) or "GM").upper()
         if number == 0:
@@ -67,7 +74,7 @@ def _read_regions(path: Path) -> pd.DataFrame:
         elif number in regions or title in names:
             problems.add(
                 f"{row.place}: {quoted(title)} repeats a number or a name",
-                "Give each region its own number and name.",
+                "Give each region its own number, and its own name other than participant or month.",
             )
         elif kind not in TISSUES:
             problems.add(f"{row.place}: tissue is {quoted(kind)}", "Write GM, WM or CSF.")
@@ -75,5 +82,7 @@ def _read_regions(path: Path) -> pd.DataFrame:
             regions[int(number)] = title, kind
             names.add(title)
     problems.raise_if_any()
+    if all(kind != "GM" for _, kind in regions.values()):
+        raise InputError(f"{path} has no grey-matter region to measure. Check its tissue column.")
     rows = [(number, *region) for number, region in regions.items()]
     return pd.DataFrame(rows, columns=["index", "name", "tissue"])

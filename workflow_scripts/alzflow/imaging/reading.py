@@ -1,6 +1,7 @@
 """Reading a scan as it was stored."""
 
 import errno
+import gzip
 import shutil
 import signal
 import subprocess
@@ -66,6 +67,7 @@ def read_image(path: Path) -> Volume:
         if not isinstance(image, SpatialImage):
             raise UnusableScanError("The file holds no volume.")
         _check_header(image)
+        _check_files(image)
         data = image.get_fdata(dtype=np.float32).reshape(image.shape[:3])
     except DAMAGED_FILE as error:
         # The system's own errors carry a number; those about a file's content have none.
@@ -95,6 +97,17 @@ def _check_header(image: SpatialImage) -> None:
         )
     if not np.isfinite(image.affine).all() or abs(np.linalg.det(image.affine)) < 1e-9:
         raise UnusableScanError("The header's orientation matrix is not valid.")
+
+
+def _check_files(image: SpatialImage) -> None:
+    voxels = Path(str(image.file_map["image"].filename))
+    if not voxels.exists():
+        raise UnusableScanError("The header has no .img file beside it.")
+    if voxels.suffix.lower() in (".gz", ".mgz"):
+        # nibabel stops at the last voxel, just short of the checksum that shows a changed bit.
+        with gzip.open(voxels) as stream:
+            while stream.read(2**24):
+                pass
 
 
 def _check_size_of_head(scan: Volume) -> None:

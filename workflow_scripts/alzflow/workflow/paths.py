@@ -18,6 +18,7 @@ SNPS = COHORT / "snps.tsv"
 SCANS = COHORT / "scans.tsv"
 EXCLUSIONS = COHORT / "exclusions.tsv"
 
+DESCRIPTION = RESULTS / "derivatives" / "dataset_description.json"
 RESOURCES = RESULTS / "resources"
 TEMPLATE = RESOURCES / "template"
 TEMPLATE_DONE = TEMPLATE / "template.json"
