@@ -74,7 +74,7 @@ def _read_regions(path: Path) -> pd.DataFrame:
         elif number in regions or title in names:
             problems.add(
                 f"{row.place}: {quoted(title)} repeats a number or a name",
-                "Give each region its own number, and its own name other than participant or month.",
+                "Give each region its own number and name, but not participant or month.",
             )
         elif kind not in TISSUES:
             problems.add(f"{row.place}: tissue is {quoted(kind)}", "Write GM, WM or CSF.")

@@ -31,7 +31,7 @@ CUT_OFFS = [
         "Match to the template",
         low=0.7,
         high=None,
-        usual=0.85,
+        usual=0.87,
         meaning="The correlation of the brain with the warped template, inside the template's "
         "outline. It is low when registration has failed or the scan is no T1 of a brain.",
     ),
@@ -66,8 +66,8 @@ CUT_OFFS = [
         "stretch",
         "Uneven stretch",
         low=None,
-        high=1.4,
-        usual=1.1,
+        high=1.5,
+        usual=1.15,
         meaning="The affine fit's largest scale over its smallest. It is high when the fit has "
         "slipped or the header's voxel size is wrong along one axis.",
     ),
