@@ -1,6 +1,7 @@
 rule template:
     output:
         paths.TEMPLATE_DONE,
+        paths.DESCRIPTION,
     log:
         "logs/template.log",
     conda:
@@ -9,11 +10,12 @@ rule template:
         mem_mb=2000,
         runtime=30,
     params:
-        **step("template", folder=paths.TEMPLATE),
+        **step("template", folder=paths.TEMPLATE, description=paths.DESCRIPTION),
     shell:
         LAUNCH
 
 
+# It goes ahead of the scans, so that a faulty atlas is reported at the start of a long run.
 rule atlas:
     input:
         paths.TEMPLATE_DONE,
@@ -21,6 +23,7 @@ rule atlas:
         paths.atlas_files("{atlas}"),
     log:
         "logs/atlas/{atlas}.log",
+    priority: 1
     conda:
         "../envs/imaging.yaml"
     resources:

@@ -63,5 +63,10 @@ def choose_tasks(
             f"{len(present)} at baseline ({listing}). In config.yaml, point "
             "`cohort: columns: diagnosis` at the right column, or list the `tasks`."
         )
-    worst_first = sorted(present, key=lambda name: (-severity(name), name))
+    worst_first = sorted(present, key=lambda name: (-severity(name), -_code(name), name))
     return [Task(pair) for pair in combinations(worst_first, 2)]
+
+
+def _code(diagnosis: str) -> float:
+    """Numeric codes and ratings rise with the disease."""
+    return float(diagnosis) if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", diagnosis) else 0.0
