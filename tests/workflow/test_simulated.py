@@ -2,7 +2,6 @@
 
 import sys
 
-import pytest
 from alzflow.files import read_json
 from harness import ALZFLOW, CHECKOUT, QUICK, Project, call, read_rows, snapshot
 from PIL import Image

@@ -33,4 +33,5 @@ class Options:
 
 
 # Follow-up scans would cost far more than the rest, and no paper here uses them.
-DEMO = Options(images="baseline")
+# The stronger disease makes up for groups of twelve.
+DEMO = Options(images="baseline", effect=1.5)

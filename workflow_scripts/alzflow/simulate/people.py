@@ -124,17 +124,20 @@ def enrol(options: Options) -> list[Person]:
         if options.old and phase == "ADNI4":
             phase = "ADNI3"
         rid = PHASES[phase].first_rid + in_phase[phase]
+        # Alternating keeps head size from telling small groups apart by chance.
+        male = in_group[course.group] % 2 == 0
         in_group[course.group] += 1
         in_phase[phase] += 1
-        people.append(_person(options, number, rid, phase, course))
+        people.append(_person(options, number, rid, phase, course, male))
     return people
 
 
-def _person(options: Options, number: int, rid: int, phase: str, course: Course) -> Person:
+def _person(
+    options: Options, number: int, rid: int, phase: str, course: Course, male: bool
+) -> Person:
     random = stream(options.seed, number, "person")
     start = PHASES[phase].opens + timedelta(int(random.integers(ENROLMENT_DAYS)))
     age = float(np.clip(random.normal(74, 6.5), 56, 90))
-    male = random.random() < 0.5
     unsplit = phase in LATE_PHASES and course.group == "LMCI"
     person = Person(
         seed=options.seed,
