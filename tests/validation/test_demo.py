@@ -74,5 +74,5 @@ def test_xiao2017_finds_its_clusters_on_the_planted_atrophy(study, truth, protoc
     peaks = np.array([found["peak_mm"] for found in fit.details["clusters"]["found"][:2]])
     print(f"\nSimulated, {protocol}: {share:.0%} of {len(voxels)} voxels of loss on the atrophy")
     assert share > 0.9
-    assert (beyond_mm(peaks, truth["planted"]["atrophy"]) < SMOOTHING_MM / 2).all()
+    assert (beyond_mm(peaks, truth["planted"]["atrophy"]) < 0).all()
     assert sorted(np.sign(peaks[:, 0])) == [-1, 1]

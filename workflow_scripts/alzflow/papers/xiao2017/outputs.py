@@ -99,7 +99,7 @@ def _notes(comparisons: Sequence[Comparison]) -> list[str]:
         notes.append("Without VBM there are no clusters, and no Tables 2 to 4 or Figures 3 to 5.")
     for each in comparisons:
         for reason, count in Counter(each.nested.left_out.values()).items():
-            notes.append(f"{each.task.name}: {count} left out for having {reason}.")
+            notes.append(f"{each.task.name}: {count} left out ({reason}).")
         for fit, source in ((each.published, "published"), (each.nested, "nested")):
             if fit.notes:
                 title = SOURCE_TITLES[source].lower()
