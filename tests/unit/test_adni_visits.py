@@ -221,3 +221,18 @@ def test_an_index_without_adnis_fields_opens(tmp_path):
     write_json(tmp_path / "index.json", {"format": 1, **stored})
     index = Index.load(tmp_path / "index.json")
     assert (index.visits[0].age, index.visits[0].phase, index.pet) == (70, None, [])
+
+
+def test_a_code_that_a_later_phase_uses_again_keeps_both_meanings(tmp_path):
+    index = read(
+        tmp_path,
+        DXSUM="""
+            Phase,PTID,VISCODE,VISCODE2,DIAGNOSIS
+            ADNIGO,011_S_0002,bl,m48,3
+            ADNI1,011_S_0002,bl,bl,2
+        """,
+        ADASSCORES="RID,VISCODE,TOTAL11\n2,bl,10\n",
+        FAQ="Phase,RID,VISCODE,FAQTOTAL\nADNIGO,2,bl,25\nADNI1,2,bl,1\n",
+    )
+    assert feature(index, "cognitive", "ADAS11") == {(EARLY, 0): 10}
+    assert feature(index, "cognitive", "FAQ") == {(EARLY, 0): 1, (EARLY, 48): 25}

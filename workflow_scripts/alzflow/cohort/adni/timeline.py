@@ -12,6 +12,7 @@ from alzflow.cohort.adni.frame import Frame
 # Data joined as one visit lie within this many days of the visit's date.
 MAX_DAYS_APART = 90
 _DAYS_IN_SIX_MONTHS = 182.625
+_BASELINE = ("bl", *catalogue.SCREENING)
 
 # A roster number, and months since baseline.
 Key = tuple[int, int]
@@ -35,13 +36,14 @@ class _Written(NamedTuple):
     own_code: str
     shared_code: str
     day: date | None
+    phase: str | None
 
 
 class Timeline:
     """Learns from the tables that list visits what the other tables leave out."""
 
     def __init__(self, registry: Frame | None, diagnosis_tables: list[Frame]) -> None:
-        self._shared_codes: dict[tuple[int, str], str] = {}
+        self._shared_codes: dict[tuple[int, str, str | None], str] = {}
         self._days: dict[tuple[int, str], date] = {}
         self._stamps: dict[Frame, list[Stamp]] = {}
         listed = [row for frame in diagnosis_tables for row in _written(frame)]
@@ -50,7 +52,10 @@ class Timeline:
             listed += [row for row, held in zip(_written(registry), done, strict=True) if held]
         for row in listed:
             if row.own_code and row.shared_code:
-                self._shared_codes.setdefault((row.rid, row.own_code), row.shared_code)
+                # A later phase can use a baseline's code again, so that says nothing of others.
+                first = row.own_code in _BASELINE
+                for phase in (row.phase,) if first else (row.phase, None):
+                    self._shared_codes.setdefault((row.rid, row.own_code, phase), row.shared_code)
         for row in listed:
             if row.day:
                 self._days.setdefault((row.rid, self._code(row)), row.day)
@@ -71,11 +76,15 @@ class Timeline:
         return rows
 
     def baseline_day(self, rid: int) -> date | None:
-        days = (self._days.get((rid, code)) for code in ("bl", *catalogue.SCREENING))
+        days = (self._days.get((rid, code)) for code in _BASELINE)
         return next(filter(None, days), None)
 
     def _code(self, row: _Written) -> str:
-        code = row.shared_code or self._shared_codes.get((row.rid, row.own_code), row.own_code)
+        code = (
+            row.shared_code
+            or self._shared_codes.get((row.rid, row.own_code, row.phase))
+            or self._shared_codes.get((row.rid, row.own_code, None), row.own_code)
+        )
         phase = catalogue.enrolment_phase(row.rid or 1)
         return catalogue.NEWCOMERS_CODES.get(phase, {}).get(code, code)
 
@@ -85,7 +94,7 @@ class Timeline:
         return Stamp(row.rid, self._month(row.rid, code, day), code, day)
 
     def _month(self, rid: int, code: str, day: date | None) -> int | None:
-        if code == "bl" or code in catalogue.SCREENING:
+        if code in _BASELINE:
             return 0
         if re.fullmatch("m[0-9]{1,3}", code):
             return int(code[1:])
@@ -99,7 +108,7 @@ class Timeline:
 
 def _written(frame: Frame) -> Iterator[_Written]:
     codes = frame.words("VISCODE"), frame.words("VISCODE2")
-    return map(_Written, frame.rids, *codes, frame.dates(catalogue.DATE))
+    return map(_Written, frame.rids, *codes, frame.dates(catalogue.DATE), frame.phases)
 
 
 def _took_place(registry: Frame) -> list[bool]:
