@@ -27,7 +27,7 @@ MISSING_CODES = (-1, -4)
 # The first roster number of each phase.
 PHASES = {"ADNI1": 1, "ADNIGO": 2000, "ADNI2": 3000, "ADNI3": 6000, "ADNI4": 10000}
 # Tables whose names would otherwise pass for a prefix and another table's name.
-COMPOUND_NAMES = ("URMC_LABDATA",)
+COMPOUND_NAMES = ("URMC_LABDATA", "RMT_PTDEMOG", "RMT_APOERES", "BHR_SP_FAQ")
 
 
 def per_person(

@@ -1,7 +1,7 @@
 """One of ADNI's tables, column by column, with its codes for a missing value taken out."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import date
 from functools import cached_property
 from itertools import zip_longest
@@ -23,6 +23,9 @@ _MISSING_TEXTS = tuple(map(str, MISSING_CODES))
 # A placeholder or a slip of the hand, and so no date.
 _BEFORE_ADNI = re.compile("[01][0-9]{3}-[0-9]{2}-[0-9]{2}")
 _LAST_RID = 99_999
+# Up to this share of a table's rows, odd cells are slips, which the user cannot mend.
+# More of them mean that we misread the column.
+_SHARE_OF_SLIPS = 0.05
 
 
 def column_key(name: str) -> str:
@@ -33,11 +36,12 @@ def column_key(name: str) -> str:
 class Frame:
     """Each method gives one value for each row, and None for a column that is absent."""
 
-    def __init__(self, name: str, table: Table, problems: Problems) -> None:
+    def __init__(self, name: str, table: Table, problems: Problems, notes: list[str]) -> None:
         self.name = name
         self.columns = table.columns
         self._table = table
         self._problems = problems
+        self._notes = notes
         self._by_key = {column_key(column): column for column in table.columns}
         self._words: dict[str, list[str]] = {}
 
@@ -56,6 +60,17 @@ class Frame:
 
     def place(self, row: int) -> str:
         return self._table.rows[row].place
+
+    def note_as_missing(self, faults: Mapping[int, str]) -> None:
+        """`faults` says, by row, what is wrong with values that are not used."""
+        if faults:
+            row = min(faults)
+            note = (
+                f"{self.place(row)}: {faults[row]}. Such a value counts as missing, in "
+                f"{len(faults)} of its {len(self)} rows."
+            )
+            if note not in self._notes:
+                self._notes.append(note)
 
     def text(self, column: str) -> list[str | None]:
         return self._merged(column, self._text)
@@ -93,16 +108,13 @@ class Frame:
         return self._words[column]
 
     def parsed(self, column: str, parse: Callable[[str], T | None], kind: str) -> list[T | None]:
-        """What `parse` makes of each cell. A cell for which it gives None is a problem."""
+        """What `parse` makes of each cell. A cell for which it gives None is a fault."""
 
         def read(name: str) -> list[T | None]:
             texts = self._text(name)
             values = {text: parse(text) if text else None for text in dict.fromkeys(texts)}
-            for text, value in values.items():
-                if text and value is None:
-                    place = self.place(texts.index(text))
-                    cause = f"{place}: {name} is {quoted(text)}, which is not {kind}"
-                    self._problems.add(cause, AS_DOWNLOADED)
+            odd = {text for text, value in values.items() if text and value is None}
+            self._report_cells(name, texts, odd, f"which is not {kind}")
             return [values[text] for text in texts]
 
         return self._merged(column, read)
@@ -121,22 +133,38 @@ class Frame:
     @cached_property
     def rids(self) -> list[int]:
         """Roster numbers, and 0 in a row that names nobody."""
-        rids = []
+        rids, faults = [], {}
         for row, (rid, ptid) in enumerate(zip(self.numbers("RID"), self.ptids, strict=True)):
             named = roster_number(ptid) if ptid else None
             if rid and rid > _LAST_RID and not named:  # a laboratory's control sample
                 rid = None
             if rid and not (rid.is_integer() and rid > 0 and named in (rid, None)):
                 whose = f"that of {ptid}" if ptid else "a roster number"
-                self._problems.add(f"{self.place(row)}: RID {rid:g} is not {whose}", AS_DOWNLOADED)
-                rid = None
+                faults[row] = f"RID {rid:g} is not {whose}"
+                rid = named = None
             rids.append(int(rid or named or 0))
+        self._report(faults)
         return rids
 
     @cached_property
     def phases(self) -> list[str | None]:
         names = {phase.lower(): phase for phase in PHASES}
         return [names.get(word.replace(" ", "")) for word in self.words(PHASE)]
+
+    def _report(self, faults: Mapping[int, str], remedy: str = AS_DOWNLOADED) -> None:
+        if len(faults) <= _SHARE_OF_SLIPS * len(self):
+            self.note_as_missing(faults)
+            return
+        first_rows = {fault: row for row, fault in reversed(list(faults.items()))}
+        for row in sorted(first_rows.values()):
+            self._problems.add(f"{self.place(row)}: {faults[row]}", remedy)
+
+    def _report_cells(
+        self, name: str, cells: Sequence[str | None], odd: Collection[str], complaint: str
+    ) -> None:
+        if odd:
+            faults = {cell: f"{name} is {quoted(cell)}, {complaint}" for cell in odd}
+            self._report({row: faults[cell] for row, cell in enumerate(cells) if cell in faults})
 
     def _spellings(self, column: str) -> list[str]:
         keys = map(column_key, column.split("|"))
@@ -168,7 +196,17 @@ class Frame:
         # Most columns repeat a few values, so each is read once, at its first row.
         cells = self._cells(name)
         first = dict(zip(reversed(cells), reversed(rows), strict=True))
-        values = self._table.numbers(name, list(first.values()), self._problems)
+        values = self._table.numbers(name, list(first.values()), Problems(self.name))
+        unread = {
+            cell: text
+            for (cell, row), value in zip(first.items(), values, strict=True)
+            if value is None and (text := row.value(name))
+        }
+        words = {cell for cell, text in unread.items() if not is_number(text)}
+        self._report_cells(name, cells, words, "not a number")
+        # A number with two readings is a spreadsheet's doing, and always a problem.
+        if doubtful := [first[cell] for cell in unread if cell not in words]:
+            self._table.numbers(name, doubtful, self._problems)
         known = {
             cell: value
             for cell, value in zip(first, values, strict=True)
@@ -185,13 +223,15 @@ class Frame:
         orders = possible_orders(filter(None, cells))
         doubtful = [row for row, cell in enumerate(cells) if cell and cell[0] != cell[1]]
         if not orders or (len(orders) > 1 and doubtful and not month_first):
-            text = self._text(name)[doubtful[0]]
-            self._problems.add(
-                f"{self.place(doubtful[0])}: {name} is {text}, and the column does not "
-                "show whether its dates start with the day or the month",
+            fault = (
+                f"{name} is {self._text(name)[doubtful[0]]}, and the column does not "
+                "show whether its dates start with the day or the month"
+            )
+            self._report(
+                dict.fromkeys(doubtful, fault),
                 "Use the table as ADNI supplies it, or write its dates as YYYY-MM-DD.",
             )
-            return [None] * len(self)
+            return [cell[0] if cell and cell[0] == cell[1] else None for cell in cells]
         return [cell[orders[0]] if cell else None for cell in cells]
 
 

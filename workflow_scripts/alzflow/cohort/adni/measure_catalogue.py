@@ -21,6 +21,8 @@ class Measure:
     unit: tuple[str, Mapping[str, Callable[[float], float]]] | None = None
     # Whether -1 and -4 are real values.
     signed: bool = False
+    # What an adult can have. A value beyond it was entered with the wrong unit.
+    possible: tuple[float, float] | None = None
 
 
 @dataclass(frozen=True)
@@ -48,9 +50,13 @@ def _total(name: str, columns: str, codes: Mapping[str, float] | None = None) ->
 
 
 def _in_units(
-    name: str, column: str, unit: str, conversions: Mapping[Callable[[float], float], str]
+    name: str,
+    possible: tuple[float, float],
+    column: str,
+    unit: str,
+    conversions: Mapping[Callable[[float], float], str],
 ) -> Measure:
-    return Measure(name, (column,), unit=(unit, spelt(conversions)))
+    return Measure(name, (column,), unit=(unit, spelt(conversions)), possible=possible)
 
 
 def _percent_forgotten(last_trial: float, delayed: float) -> float | None:
@@ -125,18 +131,21 @@ MEASURE_TABLES = (
         *_as_they_are("VSBPSYS VSBPDIA VSPULSE VSRESP"),
         _in_units(
             "weight_kg",
+            (25, 250),
             "VSWEIGHT",
             "VSWTUNIT",
             {(lambda pounds: pounds * 0.45359237): "1,pounds", float: "2,kilograms"},
         ),
         _in_units(
             "height_cm",
+            (110, 230),
             "VSHEIGHT",
             "VSHTUNIT",
             {(lambda inches: inches * 2.54): "1,inches", float: "2,centimeters"},
         ),
         _in_units(
             "temperature_c",
+            (30, 43),
             "VSTEMP",
             "VSTMPUNT",
             {(lambda degrees: (degrees - 32) / 1.8): "1,fahrenheit,farenheit", float: "2,celsius"},

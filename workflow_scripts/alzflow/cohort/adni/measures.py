@@ -66,6 +66,15 @@ def _values(frame: Frame, measure: Measure) -> list[float | None]:
         ]
     else:
         return columns[0]
+    if measure.possible:
+        low, high = measure.possible
+        faults = {
+            row: f"{measure.name} comes to {value:.1f}, outside {low} to {high}"
+            for row, value in enumerate(values)
+            if value is not None and not low <= value <= high
+        }
+        frame.note_as_missing(faults)
+        values = [None if row in faults else value for row, value in enumerate(values)]
     return [None if value is None else round(value, _DECIMALS) for value in values]
 
 

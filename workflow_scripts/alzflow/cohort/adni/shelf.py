@@ -58,10 +58,11 @@ class Shelf:
             return key in keys or bool(spec.pattern and re.fullmatch(spec.pattern, key, re.I))
 
         try:
-            frame = Frame(file.name, read_table(file, names, self._problems, keep), self._problems)
+            table = read_table(file, names, self._problems, keep)
         except InputError as error:
             self._problems.add(str(error), f"It may have been cut short. {DOWNLOAD_AGAIN}")
             return None
+        frame = Frame(file.name, table, self._problems, self.notes)
         unread = set(header) - set(frame.columns)
         present = [
             frame.require(column, suggestion(column.partition("|")[0], unread))

@@ -120,7 +120,13 @@ def _runs(
 
 
 def _table_runs(frame: Frame, table: UcsfTable) -> list[Run]:
-    overall = frame.codes("OVERALLQC", OVERALL)
+    # A rating that we do not know is no pass.
+    overall = [
+        OVERALL["fail"] if word and code is None else code
+        for word, code in zip(
+            frame.words("OVERALLQC"), frame.codes("OVERALLQC", OVERALL), strict=True
+        )
+    ]
     failures = zip(*(_failed(frame, rating) for rating in ucsf_catalogue.RATINGS), strict=True)
     strengths = frame.parsed(ucsf_catalogue.FIELD_STRENGTH, _field_strength, "1.5 or 3 tesla")
     kinds, run_days = frame.words("IMAGETYPE"), frame.dates("RUNDATE", month_first=True)
