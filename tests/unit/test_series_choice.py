@@ -225,3 +225,28 @@ def test_pet_is_chosen_by_level_and_listed(download, tmp_path):
     header = "RID,VISCODE2,EXAMDATE,LONIUID,PASS"
     download.table("PETQC.csv", header, "295,bl,2006-04-18,I1,0", "295,m06,2006-11-02,I6,1")
     assert images(download.choose().pet) == {6: ["I6"]}
+
+
+def test_month_three_is_counted_from_the_screening_scan_and_still_comes_second(download):
+    download.add("MPRAGE", 1, 1, "2006-04-01_09_00_00")
+    download.add("MT1__N3m", 2, 2, "2006-06-30_09_00_00")
+    assert images(download.choose().t1) == {0: ["I1", "I2"]}
+
+
+def test_a_pass_in_one_table_does_not_undo_a_failure_in_another(download):
+    download.add("MPRAGE", 1, 1)
+    download.add("MPRAGE_Repeat", 2, 2)
+    download.table("MRIPROT.csv", "LONIUID,PASS", "S1,1", "S2,0", "S2,1")
+    download.table("MAYOADIRL_MRI_IMAGEQC.csv", "loni_image,series_quality", "I1,4")
+    assert images(download.choose().t1) == {0: ["I2"]}
+
+
+def test_a_follow_up_at_another_strength_than_the_one_asked_for_is_left_out(download):
+    download.add("MPRAGE", 1, 1)
+    download.add("MPRAGE", 2, 2, "2006-11-02_09_00_00")
+    download.table("MPRAGEMETA.csv", "MagStrength,SeriesID,ImageUID", "1.5,1,1", "3,2,2")
+    assert images(download.choose().t1) == {0: ["I1"], 6: ["I2"]}
+    chosen = download.choose(field_strength=1.5)
+    assert images(chosen.t1) == {0: ["I1"]}
+    assert "at 3 T, not 1.5" in reason(chosen, "I2")
+    assert [e.month for e in chosen.exclusions if e.item == "t1"] == [6]

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from datetime import date
+from dataclasses import dataclass, field, replace
+from datetime import date, timedelta
 
 from alzflow.cohort.adni.download import Download, Series
 from alzflow.cohort.adni.images.descriptions import Kind, kind_of
@@ -13,6 +13,8 @@ from alzflow.cohort.adni.shelf import Shelf
 from alzflow.cohort.adni.timeline import MAX_DAYS_APART
 from alzflow.cohort.index import Exclusion, Scan, SeriesEntry, Visit
 from alzflow.cohort.labels import bids_label
+
+_SAME_VISIT = timedelta(days=45)
 
 
 @dataclass
@@ -40,10 +42,13 @@ def choose_scans(
     if not download.series:
         return chosen
     options = _options(download, visits, Records(download, tables), chosen)
+    if field_strength:
+        _drop_follow_ups_at_other_strengths(options, field_strength, chosen)
     for visit in visits:
         for modality, scans in (("t1", chosen.t1), ("pet", chosen.pet)):
             if found := options.get((visit, modality)):
-                candidates, others = rank(found, field_strength if modality == "t1" else None)
+                wanted = field_strength if modality == "t1" else None
+                candidates, others = rank(_later_marked(found, visit), wanted)
                 scans.append(_scan(visit, modality, candidates))
                 for option, reason in others:
                     item = f"{modality} candidate"
@@ -89,7 +94,7 @@ def _options(
         elif at is None:
             reason = f"{days} days from the nearest visit with a diagnosis (month {nearest.month})"
             chosen.leave_out(series, None, item, "Image too far from any visit", reason)
-        elif record.failed:
+        elif record.failed_in:
             reason = f"failed ADNI's quality control ({record.failed_in})"
             chosen.leave_out(series, at, item, "Failed ADNI's quality control", reason)
         else:
@@ -98,6 +103,27 @@ def _options(
             option = Option(series, kind, record, records.acquisition(series), days)
             options[at, kind.modality].append(option)
     return dict(options)
+
+
+def _drop_follow_ups_at_other_strengths(
+    options: dict[tuple[Visit, str], list[Option]], wanted: float, chosen: Chosen
+) -> None:
+    """A baseline keeps its scan, by which the filter then drops the participant."""
+    for (visit, modality), found in list(options.items()):
+        strengths = {option.record.field_strength for option in found}
+        if modality == "t1" and visit.month and wanted not in strengths and any(strengths):
+            reason = f"the visit was scanned at {max(filter(None, strengths)):g} T, not {wanted:g}"
+            for option in options.pop((visit, modality)):
+                chosen.leave_out(option.series, visit, "t1 candidate", "Passed over", reason)
+
+
+def _later_marked(options: list[Option], visit: Visit) -> list[Option]:
+    """Month 3 is counted from the screening scan, so it can be the nearer to the baseline."""
+    if visit.month or not visit.date:
+        return options
+    first = min(option.series.time for option in options).date()
+    end = max(first + _SAME_VISIT, date.fromisoformat(visit.date))
+    return [replace(option, later=option.series.time.date() > end) for option in options]
 
 
 def _kind(series: Series) -> Kind:

@@ -24,6 +24,8 @@ class Option:
     record: Record
     acquisition: str
     days_from_visit: int
+    # Whether it is of a later session than the baseline's first.
+    later: bool = False
 
     @property
     def has_usual_strength(self) -> bool:
@@ -33,6 +35,7 @@ class Option:
 
 # In order of weight: what the loser is told, and a value of which the lowest wins.
 _CRITERIA: dict[str, Callable[[Option], Any]] = {
+    "is of the baseline's first session": lambda o: o.later,
     "is nearer to the visit's date": lambda o: o.days_from_visit > _NEAR_DAYS,
     "is at a preferred level of processing": lambda o: o.kind.version,
     "is the one that ADNI selected": lambda o: not o.record.selected,

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -62,16 +62,16 @@ class Record:
     """What is known of one acquisition, and so of every image made from it."""
 
     field_strength: float | None = None
-    passed: bool = False
-    failed_in: str | None = None
+    # By table, whether any of its rows gives a pass.
+    passed: dict[str, bool] = field(default_factory=dict)
     # 1 is best.
     quality: float | None = None
     selected: bool = False
     is_fdg: bool = False
 
     @property
-    def failed(self) -> bool:
-        return bool(self.failed_in) and not self.passed
+    def failed_in(self) -> str | None:
+        return next((table for table, passed in self.passed.items() if not passed), None)
 
 
 class Records:
@@ -156,11 +156,12 @@ def _identifier(letter: str, text: str | None) -> str | None:
 
 def _note(record: Record, table: Listed, row: _Row) -> None:
     record.field_strength = record.field_strength or tesla(row.field_strength)
-    record.passed |= row.passed == 1
     record.selected |= row.selected == 1
     record.is_fdg |= table.lists_fdg
-    if row.passed == 0 or row.quality == _FAILING_QUALITY:
-        record.failed_in = table.names[0]
+    if row.passed == 1:
+        record.passed[table.names[0]] = True
+    elif row.passed == 0 or row.quality == _FAILING_QUALITY:
+        record.passed.setdefault(table.names[0], False)
     elif row.quality and row.quality > 0:
         record.quality = row.quality
 
