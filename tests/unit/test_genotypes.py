@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from alzflow.cohort.build import build_index
-from alzflow.cohort.genotypes.genome import BUILDS, Variant, gene_of, genes, landmarks
+from alzflow.cohort.genotypes.genome import BUILDS, genes, landmarks
 from alzflow.errors import InputError
 from alzflow.features.snps import read_snps
 from alzflow.steps import snp_block
@@ -222,17 +222,17 @@ def test_a_vcf_needs_no_final_newline(tmp_path):
     assert read([vcf], ["002_S_0413"]) == whole
 
 
-def test_a_landmark_in_a_gene_moves_with_that_gene_from_build_to_build():
-    checked = 0
+def test_a_landmark_moves_with_its_neighbours_from_build_to_build():
     for name, places in landmarks().items():
-        gene = gene_of(Variant(name, *places["hg19"], ()), "hg19")
-        if gene:
-            spans = {b: next(g for g in genes(b)[places[b][0]] if g.name == gene) for b in BUILDS}
-            from_start = {places[build][1] - spans[build].start for build in BUILDS}
-            from_end = {places[build][1] - spans[build].end for build in BUILDS}
-            assert 1 in (len(from_start), len(from_end)), (name, from_start, from_end)
-            checked += 1
-    assert checked > 10
+        where, position = places["hg19"]
+        gene = min(genes("hg19")[where], key=lambda gene: gene.distance(position))
+        if gene.distance(position) < 100_000:
+            spans = [next(g for g in genes(b)[where] if g.name == gene.name) for b in BUILDS]
+            anchors = [[span.start for span in spans], [span.end for span in spans]]
+        else:  # rs3094315, at the tip of chromosome 1, as dbSNP 151 has it
+            anchors = [[742429, 752566, 817186]]
+        shifts = [{places[b][1] - at for b, at in zip(BUILDS, a, strict=True)} for a in anchors]
+        assert 1 in map(len, shifts), (name, shifts)
 
 
 def plink_counts(tmp_path, *source):
