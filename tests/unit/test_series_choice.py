@@ -250,3 +250,11 @@ def test_a_follow_up_at_another_strength_than_the_one_asked_for_is_left_out(down
     assert images(chosen.t1) == {0: ["I1"]}
     assert "at 3 T, not 1.5" in reason(chosen, "I2")
     assert [e.month for e in chosen.exclusions if e.item == "t1"] == [6]
+
+
+def test_a_damaged_entry_is_left_to_its_scans_job(download):
+    folder = series_folder(download.study / "loose", "MPRAGE", "2006-04-18_08_00_00", "I1")
+    archive = download.root / "images.zip"
+    write_zip(archive, download.study / "loose", write_dicom(folder, noise()[:, :, :1], "S1", "I1"))
+    archive.write_bytes(b"XX" + archive.read_bytes()[2:])
+    assert images(download.choose().t1) == {0: ["I1"]}

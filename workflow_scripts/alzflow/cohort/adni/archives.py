@@ -12,6 +12,7 @@ import zipfile
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path, PureWindowsPath
 
@@ -135,7 +136,8 @@ def _image(
 ) -> ZippedImage:
     sample, strength = telling_name(list(entries)), None
     if has_mr_header(sample):
-        with zipped.open(entries[sample]) as stream:
+        # The scan's own job reports a damaged entry.
+        with suppress(zipfile.BadZipFile), zipped.open(entries[sample]) as stream:
             strength = header_field_strength(stream)
     sums = tally((name, entry.file_size, entry.CRC) for name, entry in entries.items())
     return ZippedImage(folder, image, sample, sums, strength)
