@@ -26,18 +26,24 @@ def require_cohort(cohort: Mapping[str, Any], study: Path) -> None:
 
 def keep_apart(study: Path, inputs: Iterable[str]) -> None:
     written = [(study / name).resolve() for name in WRITTEN_FOLDERS]
+    own_download = (study / OWN_DOWNLOAD).resolve()
     for name in inputs:
         source = (study / name).resolve()
-        if source.is_relative_to((study / OWN_DOWNLOAD).resolve()):
+        if _is_within(source, own_download):
             continue
         for folder in written:
-            if folder.is_relative_to(source):
+            if _is_within(folder, source):
                 raise InputError(
                     f"{folder} would be written inside the input {source}. "
                     "Choose a study folder outside it."
                 )
-            if source.is_relative_to(folder):
+            if _is_within(source, folder):
                 raise InputError(
                     f"The input {source} is inside {folder}, which alzflow overwrites. "
                     "Move the input, or choose another study folder."
                 )
+
+
+def _is_within(path: Path, folder: Path) -> bool:
+    # Path.is_relative_to takes seconds over the scans of a large cohort.
+    return path.parts[: len(folder.parts)] == folder.parts
