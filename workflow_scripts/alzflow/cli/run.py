@@ -40,7 +40,7 @@ def run(study: Path, forwarded: list[str]) -> int:
         parser, options = cli.parse_args([*defaults, *places, *forwarded])
         options.configfile = [config, *map(Path, options.configfile or [])]
         settings = _check_before_writing(study, options)
-        _use_this_machine(options)
+        _use_this_machine(options, forwarded)
         if _runs_jobs(options) and hold_study(study.resolve()):
             # Snakemake's own lock outlives a kill, and then has to be removed by hand.
             options.nolock = True
@@ -73,12 +73,16 @@ def _check_before_writing(study: Path, options: Namespace) -> Settings:
     return settings
 
 
-def _use_this_machine(options: Namespace) -> None:
+def _use_this_machine(options: Namespace, forwarded: list[str]) -> None:
     """All cores, but no more jobs at once than fit in memory."""
     if options.executor not in (None, "local"):
         return
     if options.cores is None and options.jobs is None:
         options.cores = cli.parse_cores("all")
+    if not any(option.startswith("--max-jobs") for option in forwarded):
+        # Snakemake's limit on the rate of jobs leaves a repeating timer behind each one, and
+        # every tick plans all waiting jobs again.
+        options.max_jobs_per_timespan = None
     if "mem" not in options.resources:
         memory_mb = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // 10**6
         limits = [*options.resources.args, f"mem_mb={memory_mb}"]
