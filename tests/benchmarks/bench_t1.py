@@ -43,7 +43,7 @@ print(f"  after N4: {time.process_time():.0f} s")
 found = ants.registration(template, scan, "SyN", outprefix="./stock")
 print(f"  after SyN: {time.process_time():.0f} s")
 mask = ants.resample_image_to_target(ants.image_read("scan_desc-brain_mask.nii.gz"), scan, 1)
-tissues = ants.atropos(scan, mask, i="Kmeans[3]")
+tissues = ants.atropos(scan, mask, i="Kmeans[3]", m="[0.2,1x1x1]")
 ants.apply_transforms(template, tissues["probabilityimages"][1], found["fwdtransforms"])
 ants.create_jacobian_determinant_image(template, found["fwdtransforms"][0])
 """
