@@ -86,7 +86,9 @@ def _found(index: Index) -> Iterator[str]:
     for cause, count in Counter(exclusion.cause for exclusion in index.exclusions).items():
         yield f"  Left out: {cause} ({count})"
         examples = [exclusion for exclusion in index.exclusions if exclusion.cause == cause]
-        yield from (f"    {e.participant}: {e.reason}" for e in examples[:_EXAMPLES])
+        for example in examples[:_EXAMPLES]:
+            month = f", month {example.month}" if example.month else ""
+            yield f"    {example.participant}{month}: {example.reason}"
 
 
 def _conversions(index: Index) -> Iterator[str]:
