@@ -31,6 +31,8 @@ class Processed:
     corrected: Volume
     matrix: NDArray
     warp: Warp
+    # The reference's closeness, as seen through the warp.
+    closeness: Volume
     mask: Volume
     in_template: NDArray
     tissues: Tissues
@@ -59,7 +61,7 @@ def process(scan: Volume, template: Template, engine: Engine, spacing_mm: float)
     corrected = scan.like(aligned.data)
     in_template = warp.apply(transform_points(matrix, mask.points()))
     tissues = segment(corrected, mask, in_template, template)
-    return Processed(corrected, matrix, warp, mask, in_template, tissues, icv_ml)
+    return Processed(corrected, matrix, warp, closeness, mask, in_template, tissues, icv_ml)
 
 
 def _could_be_a_head(matrix: NDArray) -> bool:

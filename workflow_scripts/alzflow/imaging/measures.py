@@ -17,7 +17,7 @@ def quality_measures(scan: Processed, template: Template) -> dict[str, float]:
     # Compared at the warp's own resolution, so that one cut-off serves every setting of it.
     seen = scan.mask.filled(scan.tissues.intensity).moved(scan.matrix).reduced(grid).data
     expected = scan.warp.pull(template.reference.t1.antialiased(grid)).data
-    inside = scan.warp.pull(template.reference.closeness).data > FAR_MM - 0.1
+    inside = scan.closeness.data > FAR_MM - 0.1
     left, stretches, right = np.linalg.svd(scan.matrix[:3, :3])
     measures = {
         "similarity": np.corrcoef(seen[inside], expected[inside])[0, 1],
