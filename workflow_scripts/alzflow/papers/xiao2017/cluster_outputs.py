@@ -7,12 +7,13 @@ from pathlib import Path
 import nibabel as nib
 import numpy as np
 
+from alzflow.imaging.atlas_catalogue import ANATOMY
+from alzflow.imaging.outputs import AtlasFiles
 from alzflow.papers.exhibits import SOURCE_TITLES, BrainFigure, BrainMap, Table
 from alzflow.papers.stored import Fit
 from alzflow.papers.xiao2017.comparison import Comparison
 from alzflow.tsv import read_tsv
 
-ATLAS = "neuromorphometrics"
 NOT_GREY_MATTER = "white matter|vent(?:ricle)?$|csf|vessel|chiasm"
 SEARCH_VOXELS = 8
 
@@ -91,8 +92,9 @@ def region_at(point_mm: Sequence[float], atlases: Path) -> str | None:
 
 @cache
 def _atlas(atlases: Path) -> tuple[np.ndarray, np.ndarray, dict[int, str]]:
-    image = nib.Nifti1Image.from_filename(atlases / f"{ATLAS}.nii.gz")
-    table = read_tsv(atlases / f"{ATLAS}.tsv", text=["name"])
+    files = AtlasFiles(atlases, ANATOMY)
+    image = nib.Nifti1Image.from_filename(files.labels)
+    table = read_tsv(files.regions, text=["name"])
     names = table.set_index("index")["name"].str.replace("_", " ").drop(0, errors="ignore")
     grey = names[~names.str.contains(NOT_GREY_MATTER, case=False)]
     return np.asarray(image.dataobj), np.asarray(image.affine), grey.to_dict()
