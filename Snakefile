@@ -32,6 +32,30 @@ rule features:
         study.target("features"),
 
 
+rule gupta2019:
+    """Gupta et al. 2019: MRI, FDG-PET, CSF and APOE, fused for a kernel SVM."""
+    input:
+        study.target("gupta2019"),
+
+
+rule huang2017:
+    """Huang et al. 2017: longitudinal voxels, classified in a hierarchy."""
+    input:
+        study.target("huang2017"),
+
+
+rule sanchez2021:
+    """Sánchez-Reyna et al. 2021: a genetic algorithm over clinical tables."""
+    input:
+        study.target("sanchez2021"),
+
+
+rule sheng2022:
+    """Sheng et al. 2022: FreeSurfer regions and SNPs, selected jointly."""
+    input:
+        study.target("sheng2022"),
+
+
 rule xiao2017:
     """Xiao et al. 2017: VBM clusters and texture, with covariance-guided SVM-RFE."""
     input:

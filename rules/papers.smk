@@ -15,7 +15,7 @@ rule fit:
     params:
         **step(
             "fit",
-            loads=["alzflow.papers.{paper}.analysis"],
+            loads=["alzflow.papers.{paper}.entry", "alzflow.papers.{paper}.analysis"],
             paper=lambda wildcards: wildcards.paper,
             classes=study.classes,
             protocol=lambda wildcards: wildcards.protocol,
@@ -70,7 +70,7 @@ rule draw:
     params:
         **step(
             "draw",
-            loads=["alzflow.papers.{paper}.outputs"],
+            loads=["alzflow.papers.{paper}.entry", "alzflow.papers.{paper}.outputs"],
             paper=lambda wildcards: wildcards.paper,
             fits=study.fits,
             folder=paths.PAPER,

@@ -60,7 +60,8 @@ selection:
     k: 3
     size: 19
 
-# Tables 9 and 10, by features and model: accuracy, sensitivity, specificity, PPV and NPV
+# Tables 9 and 10, by features and model
+metrics: [accuracy, sensitivity, specificity, ppv, npv]
 scores:
   AD vs CN:
     texture: {SVM: [78.57, 75.93, 81.03, 78.85, 78.33]}

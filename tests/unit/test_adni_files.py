@@ -200,5 +200,5 @@ def test_check_gives_group_sizes_and_what_to_download(tmp_path, capsys):
     assert main(["check", str(study)]) == 0
     shown = capsys.readouterr().out
     assert "(absent: apoe)\n  From ADNI, download APOERES." in shown
-    assert "AD vs CN: 5 AD, 5 CN\n    1 left out, as phase ADNIGO has no CN" in shown
+    assert "AD vs CN: 5 AD, 5 CN\n    1 left out: phase ADNIGO has no CN" in shown
     assert "MCI vs CN: too few people (0 MCI, 5 CN)" in shown

@@ -46,7 +46,7 @@ def fitted_models(sample, protocol, fold):
     scores = {}
 
     def watched(model):
-        def watch(fitted, _):
+        def watch(fitted, *_):
             variants = model.variants(fitted) if model.variants else {}
             for name, each in {model.name: fitted, **variants}.items():
                 scores[model.features, name] = each.decision_function(model.inputs[fold.train])

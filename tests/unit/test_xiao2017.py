@@ -160,7 +160,7 @@ def test_another_task_takes_the_first_numbers_and_no_printed_figure(tmp_path):
     assert "age was dropped, because the groups do not overlap" in notes(results)
     assert "icv was dropped, because it is unknown" in notes(results)
     assert read_tsv(results / "exclusions.tsv").to_numpy().tolist() == [
-        ["older $_ vs younger", texture["participant"][0], "no baseline values of texture"]
+        ["older $_ vs younger", texture["participant"][0], "no baseline values of texture", "both"]
     ]
 
 

@@ -47,7 +47,7 @@ def test_intervals_cover_the_truth(distance, capsys):
     shift = np.full(FEATURES, distance / np.sqrt(FEATURES))
     truths, estimates = [], {1: [], 5: []}
 
-    def watch(fitted, _):
+    def watch(fitted, *_):
         truths.append(true_scores(fitted, shift))
 
     for seed in range(TABLES):

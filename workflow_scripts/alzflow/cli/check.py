@@ -10,15 +10,16 @@ from pathlib import Path
 from alzflow.cli.atlas_checks import atlas_dir_problems, custom_atlas_problems, downloads
 from alzflow.cohort.adni.needs import TABLE_BLOCKS
 from alzflow.cohort.build import build_index
-from alzflow.cohort.index import Index, Visit
+from alzflow.cohort.index import Index
 from alzflow.cohort.outcomes import outcomes
 from alzflow.cohort.stages import IMPAIRED, stage
 from alzflow.cohort.verdicts import check_overrides
 from alzflow.errors import InputError
-from alzflow.evaluation.confounds import confounded
+from alzflow.evaluation.tasks import PROTOCOLS, Task
 from alzflow.imaging.outputs import ScanFiles
 from alzflow.layout import study_config
 from alzflow.papers.registry import PAPERS, folds_and_repeats
+from alzflow.papers.selection import select
 from alzflow.settings.load import examine_settings
 from alzflow.settings.places import keep_apart, require_cohort
 from alzflow.workflow.paths import RESULTS
@@ -114,26 +115,35 @@ def _papers(plan: Plan) -> Iterator[str]:
             yield f"  Cannot run. {plan.unsupported[paper]}"
             continue
         blocks = plan.paper_blocks(paper)
-        absent = [block for block in plan.settings[paper]["blocks"] if block not in blocks]
+        absent = [block for block in plan.wanted_blocks(paper) if block not in blocks]
         yield f"  Blocks: {', '.join(blocks)}" + f" (absent: {', '.join(absent)})" * bool(absent)
         if remedy := plan.to_download(absent):
             yield f"  {remedy}"
-        folds, _ = folds_and_repeats(paper, plan.settings["evaluation"])
-        people = _people(plan.index, blocks)
+        measured = {block: _having(plan.index, block) for block in blocks}
         for task in plan.tasks(paper):
-            own = {v.participant: vars(v) for v in people if v.diagnosis in task.classes}
-            lost = confounded(own, task.classes, plan.settings["evaluation"]["confounds"])
-            sizes = Counter(dict.fromkeys(task.classes, 0))
-            sizes.update(visit["diagnosis"] for name, visit in own.items() if name not in lost)
-            yield f"  {task.name}: {task.shortfall(sizes, folds) or _counts(sizes)}"
-            for reason, count in Counter(lost.values()).items():
-                yield f"    {count} left out, as {reason}"
+            sizes = {name: _sizes(plan, paper, task, name, measured) for name in PROTOCOLS}
+            differ = sizes["nested"] != sizes["published"]
+            for protocol in PROTOCOLS if differ else ["nested"]:
+                counts, *losses = sizes[protocol]
+                yield f"  {task.name}{f', {protocol}' * differ}: {counts}"
+                yield from losses
 
 
-def _people(index: Index, blocks: list[str]) -> list[Visit]:
-    """The baselines that have every block, before any quality control of ours."""
-    complete = set.intersection(*(_having(index, block) for block in blocks))
-    return [visit for visit in index.visits if visit.month == 0 and visit.participant in complete]
+def _sizes(
+    plan: Plan, paper: str, task: Task, protocol: str, measured: dict[str, set[str]]
+) -> list[str]:
+    """The classes' sizes before any quality control of ours, and who is left out."""
+    evaluation = plan.settings["evaluation"]
+    admission = PAPERS[paper].admission(plan.settings[paper], protocol)
+    chosen = select(task, plan.index.visits, measured, evaluation["confounds"], admission)
+    sizes = Counter(dict.fromkeys(task.classes, 0))
+    sizes.update(chosen.labels.values())
+    folds, _ = folds_and_repeats(paper, evaluation)
+    losses = Counter(chosen.left_out.values()).items()
+    return [
+        task.shortfall(sizes, folds) or _counts(sizes),
+        *(f"    {count} left out: {reason}" for reason, count in losses),
+    ]
 
 
 def _having(index: Index, block: str) -> set[str]:

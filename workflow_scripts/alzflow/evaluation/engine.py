@@ -2,14 +2,20 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
+from sklearn.metrics import roc_curve
 
 from alzflow.evaluation.folds import Fold
 from alzflow.evaluation.metrics import score_columns
+
+
+class Column(NamedTuple):
+    block: str
+    feature: str
 
 
 @dataclass(frozen=True)
@@ -17,7 +23,9 @@ class Model:
     """An unfitted scikit-learn classifier, and its `inputs`, with one row per participant.
 
     `variants` derives further fitted classifiers, by name, from a fitted one. `watch` is shown
-    each fold's fit, to collect what the tables and figures need.
+    each fold's fit and everyone's inputs, to collect what the tables and figures need. `columns`
+    name the inputs where they are raw. `threshold_on_test` is a leak that published protocols
+    use: two classes are cut at the Youden point of the held-out people's own ROC curve.
     """
 
     features: str
@@ -26,7 +34,9 @@ class Model:
     inputs: np.ndarray
     headline: bool = False
     variants: Callable[[Any], Mapping[str, Any]] | None = None
-    watch: Callable[[Any, Fold], None] | None = None
+    watch: Callable[[Any, Fold, np.ndarray], None] | None = None
+    columns: Sequence[Column] = ()
+    threshold_on_test: bool = False
 
 
 def fit_fold(model: Model, labels: np.ndarray, fold: Fold) -> Any:
@@ -47,6 +57,11 @@ def cross_validate(
         for model in models:
             held_out = model.inputs[fold.test]
             for name, fitted in _fits(model, labels, fold):
+                scores = _scores(fitted, held_out, classes)
+                if model.threshold_on_test and len(classes) == 2:
+                    predicted = _at_youden_point(scores["score"], labels[fold.test], classes)
+                else:
+                    predicted = fitted.predict(held_out)
                 rows = {
                     "features": model.features,
                     "model": name,
@@ -54,8 +69,8 @@ def cross_validate(
                     "fold": fold.number,
                     "participant": participants[fold.test],
                     "truth": labels[fold.test],
-                    "predicted": fitted.predict(held_out),
-                    **_scores(fitted, held_out, classes),
+                    "predicted": predicted,
+                    **scores,
                 }
                 by_model.setdefault((model.features, name), []).append(pd.DataFrame(rows))
     return pd.concat([rows for frames in by_model.values() for rows in frames], ignore_index=True)
@@ -64,10 +79,15 @@ def cross_validate(
 def _fits(model: Model, labels: np.ndarray, fold: Fold) -> Iterator[tuple[str, Any]]:
     fitted = fit_fold(model, labels, fold)
     if model.watch:
-        model.watch(fitted, fold)
+        model.watch(fitted, fold, model.inputs)
     yield model.name, fitted
     if model.variants:
         yield from model.variants(fitted).items()
+
+
+def _at_youden_point(scores: np.ndarray, truth: np.ndarray, classes: Sequence[str]) -> np.ndarray:
+    false_rate, true_rate, thresholds = roc_curve(truth == classes[0], scores)
+    return np.where(scores >= thresholds[np.argmax(true_rate - false_rate)], *classes)
 
 
 def _scores(fitted: Any, inputs: np.ndarray, classes: Sequence[str]) -> dict[str, np.ndarray]:

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -38,24 +38,38 @@ class Task:
         return f"too few people ({found}): {folds} folds need {folds} of each"
 
 
+def parts(name: str) -> list[str]:
+    """The classes that a name like `MCI+CN` joins. `A+` is one class."""
+    joined = name.split("+")
+    return joined if all(joined) else [name]
+
+
 def choose_tasks(
-    asked: Sequence[Sequence[str]] | None, own: Sequence[Task], diagnoses: Iterable[str]
+    asked: Sequence[Sequence[str]] | None,
+    own: Sequence[Task],
+    diagnoses: Iterable[str],
+    derived: Collection[str] = (),
 ) -> list[Task]:
-    """The user's tasks; else the paper's own, if the cohort has one of them; else every pair."""
+    """The user's tasks; else the paper's own, if they suit the cohort; else every pair.
+
+    `derived` are the classes that the visits give beyond the baseline diagnoses.
+    """
     present = set(diagnoses)
+    known = present.union(derived)
     listing = ", ".join(sorted(present)[: MAX_DIAGNOSES_TO_PAIR + 1]) or "none"
     if asked:
         tasks = list(dict.fromkeys(Task(tuple(map(str, classes))) for classes in asked))
         for task in tasks:
             if len(set(task.classes)) < max(len(task.classes), 2):
                 raise InputError(f"config.yaml: the task '{task.name}' needs different diagnoses.")
-            if unknown := sorted(set(task.classes) - present):
+            named = {part for name in set(task.classes) - known for part in parts(name)}
+            if unknown := sorted(named - known):
                 raise InputError(
                     f"config.yaml: `tasks` names '{unknown[0]}', which nobody has at baseline. "
-                    f"Use the cohort's diagnoses: {listing}."
+                    f"Use the cohort's diagnoses: {', '.join([listing, *sorted(derived)])}."
                 )
         return tasks
-    if any(present.issuperset(task.classes) for task in own):
+    if _suit(own, known):
         return list(own)
     if not 2 <= len(present) <= MAX_DIAGNOSES_TO_PAIR:
         raise InputError(
@@ -65,6 +79,15 @@ def choose_tasks(
         )
     worst_first = sorted(present, key=lambda name: (-severity(name), -_code(name), name))
     return [Task(pair) for pair in combinations(worst_first, 2)]
+
+
+def _suit(own: Sequence[Task], known: set[str]) -> bool:
+    """One of the tasks can run, and they have a place for the cohort's MCI."""
+    usable = {name for task in own for name in task.classes if known.intersection(parts(name))}
+    placed = {part for name in usable for part in parts(name)} & known
+    if "MCI" in known and not any("MCI" in name for name in placed):
+        return False
+    return any(usable.issuperset(task.classes) for task in own)
 
 
 def _code(diagnosis: str) -> float:

@@ -3,28 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from alzflow.papers.stored import Fit
+from alzflow.papers.exhibits import Estimate
 
 
-def estimate(
-    metrics: pd.DataFrame, fit: Fit, features: str, model: str, metric: str
-) -> tuple[float, float, float] | None:
-    """A value and its interval from metrics.tsv, in percent."""
-    wanted = {
-        "protocol": fit.protocol,
-        "task": fit.task.name,
-        "features": features,
-        "model": model,
-        "metric": metric,
-    }
-    rows = metrics[(metrics[list(wanted)] == list(wanted.values())).all(axis=1)].dropna()
-    if rows.empty:
-        return None
-    value, low, high = 100 * rows[["value", "ci_low", "ci_high"]].iloc[0]
-    return value, low, high
-
-
-def with_interval(found: tuple[float, float, float] | None) -> str | None:
+def with_interval(found: Estimate | None) -> str | None:
     return None if found is None else "{:.1f} ({:.1f} to {:.1f})".format(*found)
 
 

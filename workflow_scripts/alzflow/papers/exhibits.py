@@ -1,7 +1,8 @@
 """What a paper's `outputs.describe` is given, and the plain tables and figures that it returns."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
@@ -17,6 +18,20 @@ SOURCE_TITLES = {
     "published": "Published protocol",
     "nested": "Nested",
 }
+METRIC_TITLES = {
+    "auc": "AUC",
+    "balanced_accuracy": "Balanced accuracy",
+    "accuracy": "Accuracy",
+    "sensitivity": "Sensitivity",
+    "specificity": "Specificity",
+    "ppv": "PPV",
+    "npv": "NPV",
+    "f1": "F1",
+    "kappa": "Kappa",
+}
+
+# A value and the two ends of its interval, in percent.
+Estimate = tuple[float, float, float]
 
 
 @dataclass(frozen=True)
@@ -28,6 +43,15 @@ class Results:
     printed: Mapping[str, Any]
     people: pd.DataFrame
     resources: Path
+
+    def estimate(self, fit: Fit, features: str, model: str, metric: str) -> Estimate | None:
+        return self._estimates.get((fit.protocol, fit.task.name, features, model, metric))
+
+    @cached_property
+    def _estimates(self) -> dict[tuple[str, ...], Estimate]:
+        names = ["protocol", "task", "features", "model", "metric"]
+        numbers = self.metrics.set_index(names)[["value", "ci_low", "ci_high"]].dropna()
+        return {key: (100 * v, 100 * low, 100 * high) for key, v, low, high in numbers.itertuples()}
 
 
 @dataclass(frozen=True)
@@ -41,41 +65,47 @@ class Table:
     stubs: int = 1
 
 
-@dataclass(frozen=True)
-class Curve:
+@dataclass(frozen=True, eq=False)
+class Marks:
+    """Names in `x` are categories, at which bars and dots stand side by side.
+
+    `colour` is a source's, or a place in the palette. Intervals of a line make a band. Marks
+    with no label stay out of the legend.
+    """
+
+    kind: Literal["line", "dashed", "dots", "bars"]
     label: str
-    source: Source
-    x: list[float]
-    y: list[float]
-    dashed: bool = False
+    x: Sequence[float] | Sequence[str]
+    y: Sequence[float | None]
+    colour: Source | int = 0
+    intervals: Sequence[tuple[float, float] | None] = ()
 
 
 @dataclass(frozen=True)
-class Point:
-    label: str
-    source: Source
-    x: float
-    y: float
-    interval: tuple[float, float] | None = None
+class Axes:
+    """`reference` is a dotted line, such as chance. `horizontal` lays x down the left side."""
 
-
-@dataclass(frozen=True)
-class Panel:
     title: str
+    x_label: str
     y_label: str
-    curves: list[Curve]
-    points: list[Point]
+    marks: list[Marks]
+    reference: float | Literal["diagonal"] | None = None
+    x_limits: tuple[float, float] | None = None
+    y_limits: tuple[float, float] | None = None
+    log_x: bool = False
+    horizontal: bool = False
 
 
 @dataclass(frozen=True)
-class CurveFigure:
-    """Percentages against a count, on a logarithmic axis."""
+class Chart:
+    """Panels fill rows of `columns`. Those with the same labels share one legend."""
 
     number: str
     caption: str
-    x_label: str
-    chance: float
-    panels: list[Panel]
+    panels: list[Axes]
+    columns: int = 2
+    row_inches: float = 2.8
+    share_y: bool = False
 
 
 @dataclass(frozen=True)
@@ -100,10 +130,17 @@ class BrainFigure:
     maps: list[BrainMap]
 
 
+Exhibit = Table | Chart | BrainFigure
+
+
 @dataclass
 class Outputs:
-    """`printed` has the paper's own headline figures: `task`, `metric` and a fractional `value`."""
+    """`printed` has the paper's own headline figures: `task`, `metric` and a fractional `value`.
 
-    exhibits: list[Table | CurveFigure | BrainFigure] = field(default_factory=list)
+    `caveats` says, of `printed` or `published`, how it answers another question than nested does.
+    """
+
+    exhibits: list[Exhibit] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     printed: list[dict[str, Any]] = field(default_factory=list)
+    caveats: dict[str, str] = field(default_factory=dict)

@@ -11,8 +11,8 @@ from alzflow.evaluation.engine import cross_validate
 from alzflow.evaluation.scoring import score
 from alzflow.evaluation.tasks import Task
 from alzflow.files import atomic
-from alzflow.papers.plan import Plan, Request
-from alzflow.papers.registry import folds_and_repeats
+from alzflow.papers.plan import Plan, Request, Unsupported
+from alzflow.papers.registry import PAPERS, folds_and_repeats
 from alzflow.papers.sample import Sample, load_sample
 from alzflow.papers.stored import Fit
 
@@ -29,31 +29,42 @@ def fit(
     output: Path,
 ) -> None:
     """Store the held-out predictions and all else that the tables and figures need."""
-    sample = load_sample(Task(tuple(classes)), visits, blocks, evaluation.get("confounds", ()))
+    admission = PAPERS[paper].admission(settings, protocol)
+    confounds = evaluation.get("confounds", ())
+    sample = load_sample(Task(tuple(classes)), visits, blocks, confounds, admission)
     folds, repeats = folds_and_repeats(paper, evaluation)
     result = Fit(
         output,
         list(classes),
         protocol,
         sample.blocks,
-        [block for block in settings["blocks"] if block not in blocks],
+        [block for block in PAPERS[paper].wanted_blocks(settings, blocks) if block not in blocks],
         sample.participants.tolist(),
         sample.counts,
         sample.left_out,
         skipped=sample.task.shortfall(sample.counts, folds),
+        labels=sample.labels.tolist(),
     )
     if not result.skipped:
-        plan = make_plan(paper, Request(sample, protocol, settings, folds, repeats, seed))
-        result.predictions = _predict(plan, sample).to_dict("list")
-        (headline,) = (m for trial in plan.experiments for m in trial.models if m.headline)
-        result.headline = {"features": headline.features, "model": headline.name}
-        findings = plan.findings()
-        result.details = findings.details
-        result.notes = findings.notes
-        for name, image in findings.images.items():
-            with atomic(result.image(name)) as partial:
-                image.to_filename(partial)
+        try:
+            plan = make_plan(paper, Request(sample, protocol, settings, folds, repeats, seed))
+        except Unsupported as reason:
+            result.skipped = str(reason)
+        else:
+            _carry_out(plan, sample, result)
     result.save()
+
+
+def _carry_out(plan: Plan, sample: Sample, result: Fit) -> None:
+    result.predictions = _predict(plan, sample).to_dict("list")
+    (headline,) = (m for trial in plan.experiments for m in trial.models if m.headline)
+    result.headline = {"features": headline.features, "model": headline.name}
+    findings = plan.findings()
+    result.details = findings.details
+    result.notes = findings.notes
+    for name, image in findings.images.items():
+        with atomic(result.image(name)) as partial:
+            image.to_filename(partial)
 
 
 def score_headline(

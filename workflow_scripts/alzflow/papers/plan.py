@@ -7,8 +7,12 @@ from typing import Any
 import nibabel as nib
 
 from alzflow.evaluation.engine import Model
-from alzflow.evaluation.folds import Fold
+from alzflow.evaluation.folds import Fold, make_folds
 from alzflow.papers.sample import Sample
+
+
+class Unsupported(Exception):
+    """A paper's method cannot take this task, which is then skipped. The message says why."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,11 @@ class Request:
     repeats: int
     seed: int
     quick: bool = False
+
+    def outer_folds(self) -> list[Fold]:
+        """The nested protocol's, which are the same for every method."""
+        people = self.sample.participants, self.sample.labels
+        return make_folds(*people, self.folds, self.repeats, self.seed)
 
 
 @dataclass(frozen=True)

@@ -1,48 +1,33 @@
 """The papers, and what each needs of a cohort. Light enough for the Snakefile to import.
 
-A paper is a package `alzflow.papers.<name>` with two modules: `analysis`, which plans its
-experiments, and `outputs`, which describes its tables and figures.
+A paper is a package `alzflow.papers.<name>` with three modules: `entry`, which declares it,
+`analysis`, which plans its experiments, and `outputs`, which describes its tables and figures.
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
 
 from alzflow.errors import InputError
 from alzflow.evaluation.tasks import Task, choose_tasks
+from alzflow.papers.paper import Paper
 
-
-@dataclass(frozen=True)
-class Paper:
-    title: str
-    citation: str
-    tasks: tuple[Task, ...]
-    folds: int = 5
-    repeats: int = 5
-
-
-PAPERS = {
-    "xiao2017": Paper(
-        title="VBM clusters and texture, with covariance-guided SVM-RFE",
-        citation=(
-            "Xiao et al. (2017). Brain MR Image Classification for Alzheimer's Disease Diagnosis "
-            "Based on Multifeature Fusion. Computational and Mathematical Methods in Medicine "
-            "2017:1952373. doi:10.1155/2017/1952373"
-        ),
-        tasks=(
-            Task(("AD", "CN")),
-            Task(("MCI", "CN")),
-            Task(("AD", "MCI")),
-            Task(("AD", "MCI", "CN")),
-        ),
-    ),
+# Imported by name, so that a change to one paper is no part of another's code hash.
+PAPERS: dict[str, Paper] = {
+    name: import_module(f"alzflow.papers.{name}.entry").PAPER
+    for name in sorted(entry.parent.name for entry in Path(__file__).parent.glob("*/entry.py"))
 }
 
 
 def plan_tasks(
-    paper: str, asked: Sequence[Sequence[str]] | None, diagnoses: Iterable[str]
+    paper: str,
+    asked: Sequence[Sequence[str]] | None,
+    diagnoses: Iterable[str],
+    derived: Collection[str] = (),
 ) -> list[Task]:
-    """The paper's tasks on a cohort with these baseline diagnoses, given the `tasks` setting."""
-    return choose_tasks(asked, PAPERS[paper].tasks, diagnoses)
+    """The paper's tasks, given the `tasks` setting, the baseline diagnoses and the classes that
+    can be derived from the visits."""
+    return choose_tasks(asked, PAPERS[paper].tasks, diagnoses, derived)
 
 
 def folds_and_repeats(paper: str, evaluation: Mapping[str, int | None]) -> tuple[int, int]:

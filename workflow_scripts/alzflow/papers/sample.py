@@ -1,17 +1,27 @@
 """The people of one task, and their baseline features."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from itertools import groupby
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from alzflow.evaluation.confounds import confounded
+from alzflow.cohort.index import Visit
+from alzflow.evaluation.engine import Column
 from alzflow.evaluation.tasks import Task
 from alzflow.features.vbm import VbmMatrix, read_vbm_matrix
+from alzflow.papers.selection import Admission, select
 from alzflow.tsv import read_tsv
+
+# The block of the covariates that come from visits.tsv, and the numbers that stand for its words.
+VISITS = "visits"
+CODES = {"sex": {"F": 0.0, "M": 1.0}, "handedness": {"R": 0.0, "A": 0.5, "L": 1.0}}
+# Voxels stay on disk. A model is given each person's row among them.
+VOXEL_BLOCKS = ("intensity", "vbm")
+ROW = "row"
 
 
 @dataclass(frozen=True)
@@ -24,6 +34,8 @@ class Sample:
     tables: dict[str, pd.DataFrame]
     vbm: VbmMatrix | None
     left_out: dict[str, str]
+    histories: dict[str, list[Visit]] = field(default_factory=dict)
+    intensity: Any = None
 
     @property
     def participants(self) -> np.ndarray:
@@ -35,11 +47,34 @@ class Sample:
 
     @property
     def blocks(self) -> list[str]:
-        return sorted([*self.tables, *(["vbm"] if self.vbm else [])])
+        return sorted([*self.tables, *(name for name in VOXEL_BLOCKS if getattr(self, name))])
+
+    def columns(self, blocks: Sequence[str]) -> list[Column]:
+        return [
+            Column(block, feature)
+            for block in blocks
+            for feature in ([ROW] if block in VOXEL_BLOCKS else self.tables[block])
+        ]
+
+    def matrix(self, columns: Sequence[Column]) -> np.ndarray:
+        """Raw values, of which nothing is learned from anyone else. Missing ones are NaN."""
+        runs = groupby(columns, key=lambda column: column.block)
+        return np.hstack([self._values(block, [c.feature for c in run]) for block, run in runs])
 
     def shuffled(self, seed: int) -> Self:
         """The same people with their labels permuted, so that there is nothing to find."""
         return replace(self, labels=np.random.default_rng(seed).permutation(self.labels))
+
+    def _values(self, block: str, features: list[str]) -> np.ndarray:
+        if block in VOXEL_BLOCKS:
+            rows = pd.Index(getattr(self, block).participants).get_indexer(self.participants)
+            return rows[:, None].astype(float)
+        if block != VISITS:
+            return self.tables[block][features].to_numpy(float)
+        known = self.visits.reindex(columns=features)
+        for name in CODES.keys() & features:
+            known[name] = known[name].map(CODES[name])
+        return known.to_numpy(float)
 
 
 def read_baseline(path: Path) -> pd.DataFrame:
@@ -48,34 +83,40 @@ def read_baseline(path: Path) -> pd.DataFrame:
     return table[table["month"] == 0].drop(columns="month").set_index("participant").sort_index()
 
 
-def load_sample(
-    task: Task, visits: Path, blocks: Mapping[str, Path], confounds: Collection[str] = ()
-) -> Sample:
-    """Everyone with one of the task's diagnoses at baseline and some value in every block, at
-    those levels of the `confounds` at which all of the diagnoses occur."""
-    every_visit, baseline = read_tsv(visits), read_baseline(visits)
-    concerned = every_visit.loc[every_visit["diagnosis"].isin(task.classes), "participant"]
-    diagnosed = baseline.index[baseline["diagnosis"].notna()]
-    left_out = dict.fromkeys(sorted(set(concerned) - set(diagnosed)), "no diagnosis at baseline")
+def read_visits(path: Path) -> list[Visit]:
+    table = read_tsv(path).reindex(columns=[column.name for column in fields(Visit)])
+    rows = table.astype(object).where(table.notna(), None).to_dict("records")
+    return [Visit(**row) for row in rows]
 
-    people = baseline[baseline["diagnosis"].isin(task.classes)]
+
+def load_sample(
+    task: Task,
+    visits: Path,
+    blocks: Mapping[str, Path],
+    confounds: Collection[str] = (),
+    admission: Admission | None = None,
+) -> Sample:
+    """The people whom `selection.select` admits. One who lacks a block has NaN there."""
     vbm = read_vbm_matrix(blocks["vbm"]) if "vbm" in blocks else None
-    tables = {name: read_baseline(path) for name, path in blocks.items() if name != "vbm"}
+    intensity = None
+    if "intensity" in blocks:
+        from alzflow.features.intensity import read_intensity
+
+        intensity = read_intensity(blocks["intensity"])
+    tables = {name: read_baseline(blocks[name]) for name in blocks if name not in VOXEL_BLOCKS}
     measured = {name: set(table.dropna(how="all").index) for name, table in tables.items()}
-    if vbm:
-        measured["vbm"] = set(vbm.participants)
-    for participant in people.index:
-        if lacking := [name for name in sorted(measured) if participant not in measured[name]]:
-            left_out[participant] = f"no baseline values of {', '.join(lacking)}"
-    complete = people[~people.index.isin(left_out)]
-    levels = complete.astype(object).where(complete.notna(), None).to_dict("index")
-    left_out |= confounded(levels, task.classes, confounds)
-    people = people[~people.index.isin(left_out)]
+    for name, voxels in (("vbm", vbm), ("intensity", intensity)):
+        if voxels:
+            measured[name] = set(voxels.participants)
+    chosen = select(task, read_visits(visits), measured, confounds, admission or Admission())
+    people = list(chosen.labels)
     return Sample(
         task,
-        people,
-        people["diagnosis"].to_numpy(str),
-        {name: table.loc[people.index] for name, table in tables.items()},
+        read_baseline(visits).loc[people],
+        np.array(list(chosen.labels.values()), str),
+        {name: table.reindex(people) for name, table in tables.items()},
         vbm,
-        left_out,
+        chosen.left_out,
+        chosen.histories,
+        intensity,
     )

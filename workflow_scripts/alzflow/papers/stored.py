@@ -1,6 +1,6 @@
 """The stored result of one paper, task and protocol."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Self
@@ -29,6 +29,8 @@ class Fit:
     headline: dict[str, str] = field(default_factory=dict)
     details: dict[str, Any] = field(default_factory=dict)
     predictions: dict[str, list] = field(default_factory=dict)
+    # The class of each of `participants`.
+    labels: list[str] = field(default_factory=list)
 
     @property
     def task(self) -> Task:
@@ -49,6 +51,14 @@ class Fit:
         return cls(path, **content)
 
 
-def one_per_task(fits: Iterable[Fit]) -> list[Fit]:
-    """For what the protocols have in common: people, blocks and whether the task ran."""
-    return list({fit.task: fit for fit in fits}.values())
+def by_sample(fits: Sequence[Fit]) -> list[tuple[str, Fit]]:
+    """One fit of a task, as `both`, where its protocols have the same people. Else each one."""
+    listed = []
+    for task in dict.fromkeys(fit.task for fit in fits):
+        own = [fit for fit in fits if fit.task == task]
+        samples = [(fit.participants, fit.counts, fit.left_out, fit.skipped) for fit in own]
+        if all(sample == samples[0] for sample in samples):
+            listed.append(("both", own[0]))
+        else:
+            listed += [(fit.protocol, fit) for fit in own]
+    return listed

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from alzflow.evaluation.scoring import score
-from alzflow.papers.stored import Fit, one_per_task
+from alzflow.papers.stored import Fit, by_sample
 from alzflow.tsv import write_tsv
 
 MODEL_COLUMNS = ["protocol", "task", "features", "model"]
@@ -32,16 +32,20 @@ def summarise(fits: Sequence[Path], folder: Path, simulated: bool = False) -> No
             scores = score(rows, fit.classes)
             metrics.append(scores.assign(**names, **which, headline=which == fit.headline))
 
-    tasks = one_per_task(results)
+    samples = by_sample(results)
     sizes = [
-        (fit.task.name, diagnosis, n, fit.skipped)
-        for fit in tasks
+        (fit.task.name, diagnosis, n, fit.skipped, protocol)
+        for protocol, fit in samples
         for diagnosis, n in fit.counts.items()
     ]
-    left_out = [(fit.task.name, *entry) for fit in tasks for entry in fit.left_out.items()]
+    left_out = [
+        (fit.task.name, *entry, protocol)
+        for protocol, fit in samples
+        for entry in fit.left_out.items()
+    ]
     tables = {
-        "tasks": pd.DataFrame(sizes, columns=["task", "diagnosis", "n", "skipped"]),
-        "exclusions": pd.DataFrame(left_out, columns=["task", "participant", "reason"]),
+        "tasks": pd.DataFrame(sizes, columns=["task", "diagnosis", "n", "skipped", "protocol"]),
+        "exclusions": pd.DataFrame(left_out, columns=["task", "participant", "reason", "protocol"]),
         "predictions": _stack(predictions, PREDICTION_COLUMNS),
         "metrics": _stack(metrics, METRIC_COLUMNS),
     }

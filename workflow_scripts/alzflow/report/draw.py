@@ -11,7 +11,7 @@ from alzflow.files import write_json
 from alzflow.papers.exhibits import Outputs, Results, Table
 from alzflow.papers.registry import PAPERS
 from alzflow.papers.sample import read_baseline
-from alzflow.papers.stored import Fit, one_per_task
+from alzflow.papers.stored import Fit, by_sample
 from alzflow.report.plots import write_figure
 from alzflow.report.tables import write_table
 from alzflow.tsv import read_tsv
@@ -27,14 +27,23 @@ def draw(
     resources: Path,
     simulated: bool = False,
 ) -> None:
-    """Replace `tables/` and `figures/`, and list what they hold in outputs.json."""
     people = read_baseline(visits)
     if cognitive:
         people = people.join(read_baseline(cognitive), rsuffix="_cognitive")
-    metrics = read_tsv(folder / "metrics.tsv", text=["task", "features"])
+    metrics = read_tsv(folder / "metrics.tsv", text=["task", "features", "model"])
     results = Results([Fit.load(path) for path in fits], metrics, printed, people, resources)
     outputs: Outputs = import_module(f"alzflow.papers.{paper}.outputs").describe(results)
+    skipped = [
+        {"task": fit.task.name + f", {protocol}" * (protocol != "both"), "reason": fit.skipped}
+        for protocol, fit in by_sample(results.fits)
+        if fit.skipped
+    ]
+    about = {"paper": paper, "title": PAPERS[paper].title, "citation": PAPERS[paper].citation}
+    publish(outputs, folder, about | {"skipped": skipped}, simulated)
 
+
+def publish(outputs: Outputs, folder: Path, about: Mapping[str, Any], simulated: bool) -> None:
+    """Replace `tables/` and `figures/`, and list what they hold in outputs.json, after `about`."""
     for stale in (folder / "tables", folder / "figures"):
         if stale.exists():
             shutil.rmtree(stale)
@@ -51,16 +60,13 @@ def draw(
             write_figure(exhibit, folder / "figures", name, simulated)
         label = f"{kind.title()} {exhibit.number}"
         listing.append({"kind": kind, "name": name, "label": label, "caption": exhibit.caption})
-    skipped = [fit for fit in one_per_task(results.fits) if fit.skipped]
     write_json(
         folder / "outputs.json",
         {
             "format": 1,
-            "paper": paper,
-            "title": PAPERS[paper].title,
-            "citation": PAPERS[paper].citation,
+            **about,
             "notes": outputs.notes,
-            "skipped": [{"task": fit.task.name, "reason": fit.skipped} for fit in skipped],
+            "caveats": outputs.caveats,
             "printed": outputs.printed,
             "outputs": listing,
         },

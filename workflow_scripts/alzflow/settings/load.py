@@ -97,7 +97,7 @@ def _unknown_blocks(settings: Settings, atlases: Sequence[str]) -> Iterator[tupl
     known = {*_STANDARD_BLOCKS, *settings["cohort"]["blocks"]}
     known |= {f"{kind}_{atlas}" for kind in ("gm", "pet") for atlas in atlases}
     for paper in PAPERS:
-        for name in settings[paper]["blocks"]:
+        for name in settings[paper]["blocks"] or ():
             if name not in known:
                 fault = f"{name!r} is neither a standard block nor under `cohort: blocks`."
                 yield paper, f"`{paper}: blocks`: {fault} {nearest(name, known)}"

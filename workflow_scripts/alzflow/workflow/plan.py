@@ -9,6 +9,7 @@ from alzflow.cohort.index import Index, Scan
 from alzflow.errors import InputError
 from alzflow.evaluation.tasks import Task
 from alzflow.imaging.atlas_catalogue import ANATOMY, BUILT_IN
+from alzflow.papers.classes import derived_classes
 from alzflow.papers.registry import PAPERS, plan_tasks, usable_blocks
 from alzflow.settings.load import Settings
 
@@ -36,10 +37,18 @@ class Plan:
         snp = ["snp"] if self.index.genotyped else []
         return [*self.index.blocks, *snp, *(from_scans if self.index.scans else [])]
 
-    def paper_blocks(self, paper: str) -> list[str]:
+    @cached_property
+    def available_blocks(self) -> list[str]:
+        """With those that are made only when a paper asks for them."""
         on_demand = ["vbm", *(f"gm_{atlas}" for atlas in BUILT_IN)] if self.index.scans else []
-        wanted = self.settings[paper]["blocks"]
-        return usable_blocks(paper, wanted, {*self.blocks, *on_demand}, self.to_download(wanted))
+        return list(dict.fromkeys([*self.blocks, *on_demand]))
+
+    def wanted_blocks(self, paper: str) -> list[str]:
+        return PAPERS[paper].wanted_blocks(self.settings[paper], self.available_blocks)
+
+    def paper_blocks(self, paper: str) -> list[str]:
+        wanted = self.wanted_blocks(paper)
+        return usable_blocks(paper, wanted, self.available_blocks, self.to_download(wanted))
 
     def to_download(self, blocks: list[str]) -> str | None:
         """Where an ADNI study gets these blocks."""
@@ -48,8 +57,12 @@ class Plan:
             return None
         return f"From ADNI, download {'; '.join(sources)}."
 
+    @cached_property
+    def derived_classes(self) -> set[str]:
+        return derived_classes(self.index.visits)
+
     def tasks(self, paper: str) -> list[Task]:
-        return plan_tasks(paper, self.settings["tasks"], self.baseline_counts)
+        return plan_tasks(paper, self.settings["tasks"], self.baseline_counts, self.derived_classes)
 
     @cached_property
     def unsupported(self) -> dict[str, str]:

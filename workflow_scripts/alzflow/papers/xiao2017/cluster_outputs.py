@@ -9,9 +9,9 @@ import numpy as np
 
 from alzflow.imaging.atlas_catalogue import ANATOMY
 from alzflow.imaging.outputs import AtlasFiles
+from alzflow.papers.comparison import Comparison
 from alzflow.papers.exhibits import SOURCE_TITLES, BrainFigure, BrainMap, Table
 from alzflow.papers.stored import Fit
-from alzflow.papers.xiao2017.comparison import Comparison
 from alzflow.tsv import read_tsv
 
 NOT_GREY_MATTER = "white matter|vent(?:ricle)?$|csf|vessel|chiasm"

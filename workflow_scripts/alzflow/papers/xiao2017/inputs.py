@@ -4,17 +4,18 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from sklearn.compose import ColumnTransformer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from alzflow.evaluation.engine import Column
 from alzflow.evaluation.tasks import Task
 from alzflow.methods.clusters import ClusterVolumes
 from alzflow.methods.sharing import Remembered, Shared, remembered
 from alzflow.methods.svm_grid import SvmGrid
 from alzflow.papers.plan import Request
+from alzflow.papers.sample import VISITS
 from alzflow.papers.xiao2017 import names
 
 PAPER_PEOPLE = 170
@@ -26,13 +27,11 @@ class Inputs:
     def __init__(self, request: Request, covariates: Sequence[str]) -> None:
         sample, vbm = request.sample, request.settings["vbm"]
         self.blocks = sample.blocks
-        self._columns = {name: table.to_numpy(float) for name, table in sample.tables.items()}
+        self._sample = sample
+        self._columns = {block: sample.columns([block]) for block in self.blocks}
         self._names = {name: list(table.columns) for name, table in sample.tables.items()}
         if sample.vbm:
-            rows = pd.Index(sample.vbm.participants).get_indexer(sample.participants)
-            known = sample.visits.reindex(columns=["sex", *set(covariates) - {"sex"}])
-            known["sex"] = known["sex"].map({"F": 0.0, "M": 1.0})
-            self._columns["vbm"] = np.column_stack([rows, known[list(covariates)].to_numpy(float)])
+            self._columns["vbm"] += [Column(VISITS, name) for name in covariates]
             self._names["vbm"] = [f"cluster {n + 1}" for n in range(vbm["clusters"])]
             self._clusters = remembered(
                 ClusterVolumes(
@@ -55,14 +54,17 @@ class Inputs:
     def feature_names(self) -> list[str]:
         return [f"{block}: {name}" for block in self.blocks for name in self._names[block]]
 
+    def columns(self, blocks: Sequence[str]) -> list[Column]:
+        return [column for block in blocks for column in self._columns[block]]
+
     def matrix(self, blocks: Sequence[str]) -> np.ndarray:
-        return np.hstack([self._columns[block] for block in blocks])
+        return self._sample.matrix(self.columns(blocks))
 
     def preparation(self, blocks: Sequence[str]) -> Remembered:
         """Cluster volumes in place of the VBM columns, then imputation and scaling."""
         steps: list[Any] = [SimpleImputer(keep_empty_features=True), StandardScaler()]
         if "vbm" in blocks:
-            widths = [self._columns[block].shape[1] for block in blocks]
+            widths = [len(self._columns[block]) for block in blocks]
             at = blocks.index("vbm")
             start, stop = sum(widths[:at]), sum(widths[: at + 1])
             parts = [

@@ -1,13 +1,14 @@
 """The nested protocol: clusters, ranking, subset and tuning all come from the training fold."""
 
 from collections import Counter
+from typing import Any
 
 import numpy as np
 from sklearn.decomposition import PCA
 from sklearn.pipeline import make_pipeline
 
 from alzflow.evaluation.engine import Model
-from alzflow.evaluation.folds import Fold, make_folds
+from alzflow.evaluation.folds import Fold
 from alzflow.methods.clusters import ClusterVolumes
 from alzflow.methods.covariance_rfe import CovarianceRfeSvm
 from alzflow.methods.svm_grid import GridSvm
@@ -19,45 +20,42 @@ from alzflow.papers.xiao2017.maps import cluster_findings
 
 
 def plan_nested(request: Request) -> Plan:
-    sample, settings = request.sample, request.settings
+    settings = request.settings
     inputs = Inputs(request, settings["vbm"]["covariates"])
     sets, everything = inputs.feature_sets, names.combination(inputs.blocks)
     prepare = {name: inputs.preparation(blocks) for name, blocks in sets.items()}
-    matrix = inputs.matrix(inputs.blocks)
     grid = svm_grid(request)
     tuning = {"folds": settings["inner_folds"], "random_state": request.seed}
     ks, c = settings["selection"]["k"], linear_c(request)
     proposed = CovarianceRfeSvm(prepare[everything], ks, c, grid, **tuning)
     record = _Record(request, inputs)
 
+    def model(features: str, name: str, estimator: Any, **extras: Any) -> Model:
+        blocks = sets[features]
+        matrix, columns = inputs.matrix(blocks), inputs.columns(blocks)
+        return Model(features, name, estimator, matrix, columns=columns, **extras)
+
     if request.quick:
-        models = [Model(everything, names.PROPOSED, proposed, matrix, headline=True)]
+        models = [model(everything, names.PROPOSED, proposed, headline=True)]
     else:
         reduced = make_pipeline(
             prepare[everything], PCA(settings["pca_variance"], svd_solver="full")
         )
         two_kernels = GridSvm(prepare[everything], svm_grid(request, multikernel=True), **tuning)
         models = [
-            *(
-                Model(name, names.PLAIN, GridSvm(prepare[name], grid, **tuning), inputs.matrix(of))
-                for name, of in sets.items()
-            ),
-            Model(everything, names.PCA, GridSvm(reduced, grid, **tuning), matrix),
-            Model(everything, names.MULTIKERNEL, two_kernels, matrix),
-            Model(
+            *(model(name, names.PLAIN, GridSvm(prepare[name], grid, **tuning)) for name in sets),
+            model(everything, names.PCA, GridSvm(reduced, grid, **tuning)),
+            model(everything, names.MULTIKERNEL, two_kernels),
+            model(
                 everything,
                 names.PROPOSED,
                 proposed,
-                matrix,
                 headline=True,
                 variants=lambda fitted: {names.with_k(k): fitted.with_k(k) for k in fitted.k},
                 watch=record.watch,
             ),
         ]
-    folds = make_folds(
-        sample.participants, sample.labels, request.folds, request.repeats, request.seed
-    )
-    return Plan([Experiment(models, folds)], record.findings)
+    return Plan([Experiment(models, request.outer_folds())], record.findings)
 
 
 class _Record:
@@ -66,7 +64,6 @@ class _Record:
     def __init__(self, request: Request, inputs: Inputs) -> None:
         self.request = request
         self.inputs = inputs
-        self.matrix = inputs.matrix(inputs.blocks)
         self.sizes: list[int] = []
         self.choices: list[dict] = []
         self.selected: Counter[str] = Counter()
@@ -74,9 +71,9 @@ class _Record:
         vbm = request.sample.vbm
         self.in_cluster = np.zeros(vbm.voxels.shape[1] if vbm else 0, np.float32)
 
-    def watch(self, fitted: CovarianceRfeSvm, fold: Fold) -> None:
+    def watch(self, fitted: CovarianceRfeSvm, fold: Fold, matrix: np.ndarray) -> None:
         labels = np.searchsorted(fitted.classes_, self.request.sample.labels)
-        ordered = fitted.prepared(self.matrix)[:, fitted.subsets_[fitted.k_].order]
+        ordered = fitted.prepared(matrix)[:, fitted.subsets_[fitted.k_].order]
         train = np.isin(np.arange(len(labels)), fold.train)
         self.sizes = fitted.sizes_
         self.choices.append(

@@ -4,16 +4,16 @@ from collections import Counter
 from collections.abc import Sequence
 
 from alzflow.evaluation.tasks import Task
-from alzflow.papers.exhibits import SOURCE_TITLES, Outputs, Results
-from alzflow.papers.registry import PAPERS
-from alzflow.papers.stored import one_per_task
+from alzflow.papers.comparison import Comparison, common_notes, compare_sources, printed_headlines
+from alzflow.papers.demographics import people_table
+from alzflow.papers.exhibits import Outputs, Results
 from alzflow.papers.xiao2017 import names
 from alzflow.papers.xiao2017.cluster_outputs import cluster_figure, cluster_table
-from alzflow.papers.xiao2017.comparison import PRINTED_METRICS, Comparison
-from alzflow.papers.xiao2017.score_tables import feature_table, method_table, people_table
+from alzflow.papers.xiao2017.entry import PAPER
+from alzflow.papers.xiao2017.score_tables import feature_table, method_table
 from alzflow.papers.xiao2017.selection_outputs import selection_figure, selection_table
 
-OWN_TASKS = PAPERS["xiao2017"].tasks
+OWN_TASKS = PAPER.tasks
 PAIR_SLOTS, THREE_WAY_SLOT = (0, 1, 2), 3
 
 PROTOCOL_NOTE = (
@@ -25,14 +25,9 @@ PROTOCOL_NOTE = (
 
 
 def describe(results: Results) -> Outputs:
-    fits = {(fit.task, fit.protocol): fit for fit in results.fits}
-    slots = _slots([fit.task for fit in one_per_task(results.fits)])
-    comparisons = [
-        Comparison(fits[task, "published"], fits[task, "nested"], results)
-        for task in slots
-        if not fits[task, "nested"].skipped
-    ]
-    outputs = Outputs([people_table(results)], [PROTOCOL_NOTE])
+    slots = _slots(list(dict.fromkeys(fit.task for fit in results.fits)))
+    comparisons = sorted(compare_sources(results), key=lambda each: slots[each.task])
+    outputs = Outputs([people_table(results, "1")], [PROTOCOL_NOTE])
     if not comparisons:
         return outputs
 
@@ -48,12 +43,7 @@ def describe(results: Results) -> Outputs:
         outputs.exhibits.append(selection_figure(each, f"{6 + slot}{suffix}"))
     outputs.exhibits += [feature_table(comparisons), method_table(comparisons)]
     outputs.notes += _notes(comparisons)
-    outputs.printed = [
-        {"task": each.task.name, "metric": metric, "value": round(value / 100, 4)}
-        for each in comparisons
-        for metric in PRINTED_METRICS
-        if (value := each.printed_score(each.features, names.PROPOSED, metric)) is not None
-    ]
+    outputs.printed = printed_headlines(comparisons)
     return outputs
 
 
@@ -88,8 +78,6 @@ def _notes(comparisons: Sequence[Comparison]) -> list[str]:
             "A table or figure takes the number of the paper's first free one of its kind, and "
             "numbers that no task needs are left out."
         )
-    if first.absent_blocks:
-        notes.append(f"The cohort lacks these blocks: {', '.join(first.absent_blocks)}.")
     if comparisons[0].features != names.OWN_FEATURES:
         notes.append(
             f"The features are {comparisons[0].features} and the paper's are "
@@ -97,11 +85,4 @@ def _notes(comparisons: Sequence[Comparison]) -> list[str]:
         )
     if "vbm" not in first.blocks:
         notes.append("Without VBM there are no clusters, and no Tables 2 to 4 or Figures 3 to 5.")
-    for each in comparisons:
-        for reason, count in Counter(each.nested.left_out.values()).items():
-            notes.append(f"{each.task.name}: {count} left out ({reason}).")
-        for fit, source in ((each.published, "published"), (each.nested, "nested")):
-            if fit.notes:
-                title = SOURCE_TITLES[source].lower()
-                notes.append(f"{each.task.name}, {title}: {' '.join(fit.notes)}")
-    return notes
+    return [*notes, *common_notes(comparisons)]

@@ -1,24 +1,24 @@
 """Tables 5 to 8 and Figures 6 to 9: the choice of K and of the subset's size."""
 
+from typing import Any
+
 import numpy as np
 
-from alzflow.papers.cells import estimate, with_interval
-from alzflow.papers.exhibits import SOURCE_TITLES, Curve, CurveFigure, Panel, Point, Table
+from alzflow.papers.cells import with_interval
+from alzflow.papers.comparison import Comparison
+from alzflow.papers.exhibits import SOURCE_TITLES, Axes, Chart, Marks, Table
 from alzflow.papers.xiao2017 import names
-from alzflow.papers.xiao2017.comparison import Comparison
 
 PARTS = ("training", "test")
 
 
 def selection_table(each: Comparison, number: str) -> Table:
-    published, printed = each.published.details, each.printed_selection
+    published, printed = each.published.details, _printed_selection(each)
     chosen = [choice["k"] for choice in each.nested.details["choices"]]
     rows = []
     for row, k in enumerate(published["k"]):
         best = published["best_size_by_k"][row]
-        nested = estimate(
-            each.results.metrics, each.nested, each.features, names.with_k(k), "accuracy"
-        )
+        nested = each.results.estimate(each.nested, each.features, names.with_k(k), "accuracy")
         rows.append(
             [
                 str(k),
@@ -48,7 +48,7 @@ def selection_table(each: Comparison, number: str) -> Table:
     return Table(number, caption, columns, rows)
 
 
-def selection_figure(each: Comparison, number: str) -> CurveFigure:
+def selection_figure(each: Comparison, number: str) -> Chart:
     caption = (
         f"Accuracy as features are added, for {each.task.name}. (a) The published protocol, "
         "whose features and ranking come from everyone: leave-one-out accuracy of the linear "
@@ -58,40 +58,49 @@ def selection_figure(each: Comparison, number: str) -> CurveFigure:
         "95% interval. The dotted line is chance."
     )
     panels = [_published_panel(each), _nested_panel(each)]
-    return CurveFigure(number, caption, "Number of features", 100 / len(each.task.classes), panels)
+    return Chart(number, caption, panels, share_y=True)
 
 
-def _published_panel(each: Comparison) -> Panel:
+def _printed_selection(each: Comparison) -> dict[str, Any] | None:
+    if each.features != names.OWN_FEATURES:
+        return None
+    return each.results.printed["selection"].get(each.task.name)
+
+
+def _by_size(each: Comparison, title: str, score: str, marks: list[Marks]) -> Axes:
+    chance = 100 / len(each.task.classes)
+    return Axes(title, "Number of features", f"{score} (%)", marks, chance, log_x=True)
+
+
+def _published_panel(each: Comparison) -> Axes:
     details = each.published.details
     row, sizes = details["best_k"], details["sizes"]
     best = details["best_size_by_k"][row]
     training, test = ([100 * value for value in details[part][row]] for part in PARTS)
-    curves = [
-        Curve("Training part", "published", sizes, training, dashed=True),
-        Curve("Test part", "published", sizes, test),
+    marks = [
+        Marks("dashed", "Training part", sizes, training, "published"),
+        Marks("line", "Test part", sizes, test, "published"),
+        Marks("dots", f"Chosen subset ({sizes[best]})", [sizes[best]], [test[best]], "published"),
     ]
-    points = [Point(f"Chosen subset ({sizes[best]})", "published", sizes[best], test[best])]
-    if printed := each.printed_selection:
-        label = f"Printed test score (K = {printed['k']})"
-        points.append(Point(label, "printed", printed["size"], printed["test"][printed["k"]]))
+    if printed := _printed_selection(each):
+        label, score = f"Printed test score (K = {printed['k']})", printed["test"][printed["k"]]
+        marks.append(Marks("dots", label, [printed["size"]], [score], "printed"))
     title = f"{SOURCE_TITLES['published']}, K = {details['k'][row]}"
-    return Panel(title, "Accuracy (%)", curves, points)
+    return _by_size(each, title, "Accuracy", marks)
 
 
-def _nested_panel(each: Comparison) -> Panel:
+def _nested_panel(each: Comparison) -> Axes:
     sizes, choices = each.nested.details["sizes"], each.nested.details["choices"]
     inner, outer = (
         (100 * np.mean([choice[part] for choice in choices], axis=0)).tolist()
         for part in ("inner", "outer")
     )
-    curves = [
-        Curve("Inner folds", "nested", sizes, inner, dashed=True),
-        Curve("Held-out people", "nested", sizes, outer),
-    ]
-    found = estimate(
-        each.results.metrics, each.nested, each.features, names.PROPOSED, "balanced_accuracy"
-    )
+    found = each.results.estimate(each.nested, each.features, names.PROPOSED, "balanced_accuracy")
     assert found
     size = float(np.median([choice["size"] for choice in choices]))
-    result = Point("Final classifier", "nested", size, found[0], found[1:])
-    return Panel(SOURCE_TITLES["nested"], "Balanced accuracy (%)", curves, [result])
+    marks = [
+        Marks("dashed", "Inner folds", sizes, inner, "nested"),
+        Marks("line", "Held-out people", sizes, outer, "nested"),
+        Marks("dots", "Final classifier", [size], [found[0]], "nested", [found[1:]]),
+    ]
+    return _by_size(each, SOURCE_TITLES["nested"], "Balanced accuracy", marks)

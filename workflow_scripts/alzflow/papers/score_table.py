@@ -1,0 +1,58 @@
+"""A table of scores as printed, under the published protocol and nested."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from alzflow.papers.cells import with_interval
+from alzflow.papers.comparison import Comparison
+from alzflow.papers.exhibits import METRIC_TITLES, SOURCE_TITLES, Table
+
+# With three classes, the other metrics are means over the classes and say little.
+OF_SEVERAL_CLASSES = ("accuracy", "balanced_accuracy", "auc", "kappa")
+
+
+class Line(NamedTuple):
+    title: str
+    features: str
+    model: str
+
+
+def score_table(
+    number: str,
+    caption: str,
+    heading: str,
+    lines: Sequence[Line],
+    comparisons: Sequence[Comparison],
+    metrics: Sequence[str],
+    printed: Callable[[Comparison, str, str], dict[str, float]] = Comparison.printed_scores,
+) -> Table:
+    """A row for each task, line and metric. `heading` names the column of the lines' titles."""
+    rows = []
+    for each in comparisons:
+        shown = [m for m in metrics if len(each.task.classes) == 2 or m in OF_SEVERAL_CLASSES]
+        for title, features, model in lines:
+            in_paper = printed(each, features, model)
+            for metric in shown:
+                measured = (
+                    with_interval(each.results.estimate(fit, features, model, metric))
+                    for fit in (each.published, each.nested)
+                )
+                own = f"{in_paper[metric]:.2f}" if metric in in_paper else None
+                rows.append([each.task.name, title, METRIC_TITLES[metric], own, *measured])
+    caption += (
+        " Values are percentages, with 95% intervals; the first class of a pair is positive. "
+        f"Nested{_design(comparisons)} is the result. "
+        "The published protocol follows our reading of the paper, leaks included. "
+        "Printed values are the paper's, on its own participants, where it has the same task."
+    )
+    if absent := comparisons[0].nested.absent_blocks:
+        caption += f" Absent from this cohort: {', '.join(absent)}."
+    return Table(number, caption, ["Task", heading, "Metric", *SOURCE_TITLES.values()], rows, 3)
+
+
+def _design(comparisons: Sequence[Comparison]) -> str:
+    for each in comparisons:
+        if held_out := each.nested.predictions:
+            repeats, folds = max(held_out["repeat"]), max(held_out["fold"])
+            return f" ({repeats} \N{MULTIPLICATION SIGN} {folds} folds)"
+    return ""
