@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 from alzflow.methods import smo
 from alzflow.methods.covariance_rfe import CovarianceRfeSvm
-from alzflow.methods.fast_svm import FastSvm
+from alzflow.methods.fast_svm import FastSvm, FoldedSvm
 from alzflow.methods.rfe import forward_order, growing_kernels, rank_features, subset_sizes
 from alzflow.methods.svm_grid import GridSvm, SvmGrid
 from alzflow.methods.tuning import inner_splits
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.feature_selection import RFE
+from sklearn.metrics import accuracy_score, balanced_accuracy_score
 from sklearn.metrics.pairwise import linear_kernel, polynomial_kernel, rbf_kernel
 from sklearn.model_selection import GridSearchCV, LeaveOneOut, cross_val_score
 from sklearn.preprocessing import scale
@@ -175,3 +176,48 @@ def test_a_variant_equals_a_fit_with_that_k_alone():
             fitted.with_k(k).decision_function(features), alone.decision_function(features)
         )
     np.testing.assert_array_equal(fitted.decision_function(features), before)
+
+
+@seeded
+@given(seeds, class_counts, st.booleans(), st.sampled_from([31, 260]))
+def test_a_batch_scores_every_kernel_fold_and_c_as_svc_does(seed, n_classes, balanced, n):
+    features, labels = table(seed, n_classes, n)
+    kernels = np.array([rbf_kernel(features, gamma=0.2), linear_kernel(features[:, :3]) / 3])
+    trains, cs = inner_splits(labels, 2, seed), [1, 4, 0.7]
+    folds = [FastSvm(labels, train, balanced, tolerance=1e-8) for train in trains]
+    accuracy, _, saturated = FoldedSvm(folds).scores(kernels, cs)
+    metric = balanced_accuracy_score if balanced else accuracy_score
+    for number, fold, at in np.argwhere(saturated == 0):
+        train, kernel = trains[fold], kernels[number][:, trains[fold]]
+        oracle = svc(cs[at], balanced, kernel="precomputed", break_ties=True)
+        predicted = oracle.fit(kernel[train], labels[train]).predict(kernel[~train])
+        assert accuracy[number, fold, at] == pytest.approx(metric(labels[~train], predicted))
+    assert not saturated.all()
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_a_grid_in_one_call_equals_its_points_one_by_one(n_classes):
+    features, labels = table(7, n_classes)
+    svm = FastSvm(labels, np.arange(len(labels)) < 34, tolerance=1e-9)
+    kernels = np.array([rbf_kernel(features, gamma=gamma) for gamma in (1e-4, 0.1, 1)])
+    cs = [0.01, 1, 9]
+    scores, saturated = svm.grid_scores(kernels, cs)
+    assert 0 < saturated.sum() < saturated.size
+    for row, column in np.ndindex(scores.shape):
+        alone = svm.held_out_score(kernels[row], cs[column])
+        assert scores[row, column] == pytest.approx(alone, abs=1e-11)
+        assert saturated[row, column] == svm.saturated
+
+
+def test_the_solver_ends_on_kernels_that_are_indefinite_constant_or_not_numbers():
+    features, labels = table(8, 2)
+    kernels = np.array([np.tanh(features @ features.T - 1)] * 3)
+    kernels[1], kernels[2] = 1, np.nan
+    scores, _ = FastSvm(labels).grid_scores(kernels, [1, 100])
+    assert (scores[0] > 0.3).all()
+    np.testing.assert_allclose(scores[1], 0.5, atol=1e-5)
+
+
+def test_a_kernel_of_the_wrong_size_is_refused():
+    with pytest.raises(ValueError, match="every label"):
+        FastSvm(np.array([0, 1, 1])).grid_scores(np.eye(2)[None], [1])

@@ -1,5 +1,6 @@
 """An SVM for searches, which refits quickly as its kernel or its C changes."""
 
+from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
@@ -32,29 +33,35 @@ class FastSvm:
         train = everyone if train is None else train
         self.weights = self._weights(train)
         held_out = self._weights(everyone if train.all() else ~train)
-        self._shares = held_out / held_out.sum()
+        self.shares = held_out / held_out.sum()
         pairs = combinations(range(self.n_classes), 2)
-        self._signs = np.array([(labels == a) * 1.0 - (labels == b) for a, b in pairs])
+        self.signs = np.array([(labels == a) * 1.0 - (labels == b) for a, b in pairs])
         self._c = 1.0
-        self.dual = np.zeros_like(self._signs)
+        self.dual = np.zeros_like(self.signs)
 
     def decisions(self, kernel: np.ndarray, c: float) -> np.ndarray:
         """Fit, and return a row per pair of classes, positive for the first of the pair."""
-        return smo.pair_decisions(kernel, self._signs, self._bounds(c), self.dual, self.tolerance)
+        return smo.pair_decisions(kernel, self.signs, self._bounds(c), self.dual, self.tolerance)
 
     def held_out_score(self, kernel: np.ndarray, c: float) -> float:
         """Accuracy outside `train` (or on everyone, if nobody is), less a trace of hinge loss."""
         decisions = self.decisions(kernel, c)
-        right = smo.elect(decisions, self.n_classes) == self.labels
-        hinge = np.maximum(np.abs(self._signs) - self._signs * decisions, 0).sum(axis=0)
-        return float(self._shares @ (right - HINGE_WEIGHT * hinge))
+        accuracy, hinge = smo.accuracy_and_hinge(decisions, self.signs, self.labels, self.shares)
+        return accuracy - HINGE_WEIGHT * hinge
+
+    def grid_scores(
+        self, kernels: np.ndarray, cs: Sequence[float]
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """`held_out_score` and `saturated` for a stack of kernels (rows) and each C, at once."""
+        accuracy, hinge, saturated = FoldedSvm([self]).scores(kernels, cs)[:, :, 0]
+        return accuracy - HINGE_WEIGHT * hinge, saturated > 0
 
     def leave_one_out_score(self, kernel: np.ndarray, c: float, to_beat: float = -1.0) -> float:
         """Leave-one-out accuracy within `train`. Stops early once it cannot exceed `to_beat`."""
         total = self.weights.sum()
         loss = smo.leave_one_out_loss(
             kernel,
-            self._signs,
+            self.signs,
             self._bounds(c),
             self.dual,
             self.tolerance,
@@ -71,8 +78,7 @@ class FastSvm:
         A wide range of intercepts is then optimal. This solver takes its middle, but rounding
         can leave `SVC` at one end of it, where it gives everybody the same class.
         """
-        room = np.abs(self._signs) * self.weights - np.abs(self.dual) / self._c
-        return bool((room < 1e-9).all(axis=1).any())
+        return any(map(smo.all_at_bounds, self.dual, self._c * self.weights * self.signs))
 
     def _weights(self, people: np.ndarray) -> np.ndarray:
         if not self.balanced:
@@ -85,3 +91,27 @@ class FastSvm:
         self.dual *= c / self._c
         self._c = c
         return c * self.weights
+
+
+class FoldedSvm:
+    """The folds of one cross-validation, to score many kernels in a single compiled call."""
+
+    def __init__(self, folds: Sequence[FastSvm]) -> None:
+        self._first = folds[0]
+        self._weights = np.array([fold.weights for fold in folds])
+        self._shares = np.array([fold.shares for fold in folds])
+
+    def scores(self, kernels: np.ndarray, cs: Sequence[float]) -> np.ndarray:
+        """Held-out accuracy, hinge loss and saturation, each by kernel, fold and C."""
+        first = self._first
+        if kernels.shape[1:] != (len(first.labels),) * 2:
+            raise ValueError("Each kernel needs a row and a column for every label.")
+        return smo.score_grid(
+            np.ascontiguousarray(kernels, float),
+            first.signs,
+            first.labels,
+            self._weights,
+            self._shares,
+            np.array(cs, float),
+            first.tolerance,
+        )
