@@ -23,5 +23,6 @@ def read_steps(path: Path, mask: Volume) -> NDArray:
     return image.dataobj.get_unscaled()[mask.data]  # type: ignore[attr-defined]
 
 
-def write_volume(path: Path, mask: Volume, intensities: NDArray) -> None:
-    mask.filled(np.rint(intensities / INTENSITY_STEP).astype(np.uint8)).save(path, INTENSITY_STEP)
+def write_volume(path: Path, intensities: Volume) -> None:
+    steps = np.rint(intensities.data / INTENSITY_STEP).astype(np.uint8)
+    intensities.like(steps).save(path, INTENSITY_STEP)

@@ -1,0 +1,46 @@
+"""The rigid movement of a head between its baseline and a later scan."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from nibabel.affines import from_matvec
+from nibabel.eulerangles import euler2mat
+from numpy.typing import NDArray
+
+from alzflow.imaging.alignment import CRANIUM_MM, SEARCH_MM
+from alzflow.imaging.engines import Engine
+from alzflow.imaging.longitudinal.anchor import Anchor
+from alzflow.imaging.volume import Volume
+
+START_PITCH_DEGREES = (0, -30, 30)
+# From this local correlation on, the head has been found, and no other start is tried.
+FOUND = 0.6
+MOVING_MM = 1.5
+
+
+def cranium_centre(scan: Volume) -> NDArray:
+    """The middle of the top of the head, whatever the field of view shows of the neck."""
+    small = scan.resampled(scan.grid(SEARCH_MM))
+    points = small.like(small.data >= small.data.mean()).points()
+    return points[:, points[2] >= np.quantile(points[2], 0.995) - CRANIUM_MM].mean(axis=1)
+
+
+def find_pose(soft: Volume, anchor: Anchor, engine: Engine) -> NDArray:
+    """The matrix from the baseline's points to the scan's. `soft` is as smooth as the anchor."""
+    search = anchor.head.grid(SEARCH_MM)
+    fixed, mask = anchor.head.reduced(search), anchor.brain.resampled(search, order=0)
+    moving = soft.resampled(soft.grid(MOVING_MM)) if soft.spacing.max() < MOVING_MM else soft
+    small = moving.reduced(moving.grid(SEARCH_MM))
+    tries = []
+    for start in _starts(anchor.centre, cranium_centre(soft)):
+        tries.append(engine.linear(fixed, small, mask, start, 6))
+        if tries[-1][1] > FOUND:
+            break
+    rough, _ = max(tries, key=lambda found: found[1])
+    return engine.linear(anchor.head, moving, anchor.brain, rough, 6)[0]
+
+
+def _starts(baseline_centre: NDArray, centre: NDArray) -> Iterator[NDArray]:
+    for pitch in START_PITCH_DEGREES:
+        turn = euler2mat(x=np.radians(pitch))
+        yield from_matvec(turn, centre - turn @ baseline_centre)
