@@ -130,7 +130,18 @@ class BrainFigure:
     maps: list[BrainMap]
 
 
-Exhibit = Table | Chart | BrainFigure
+@dataclass(frozen=True)
+class RegionFigure:
+    """`maps` has, under each title, a percentage for regions of the Desikan atlas, by name."""
+
+    number: str
+    caption: str
+    unit: str
+    maps: dict[str, dict[str, float]]
+
+
+Picture = Chart | BrainFigure | RegionFigure
+Exhibit = Table | Picture
 
 
 @dataclass

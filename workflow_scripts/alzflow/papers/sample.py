@@ -26,7 +26,10 @@ ROW = "row"
 
 @dataclass(frozen=True)
 class Sample:
-    """`visits`, `labels` and each of `tables` have a row per participant, sorted by name."""
+    """`visits`, `labels` and each of `tables` have a row per participant, sorted by name.
+
+    `snps` gives each SNP's `gene` and `chromosome`, where the block came from genotype files.
+    """
 
     task: Task
     visits: pd.DataFrame
@@ -36,6 +39,7 @@ class Sample:
     left_out: dict[str, str]
     histories: dict[str, list[Visit]] = field(default_factory=dict)
     intensity: Any = None
+    snps: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     @property
     def participants(self) -> np.ndarray:
@@ -119,4 +123,13 @@ def load_sample(
         chosen.left_out,
         chosen.histories,
         intensity,
+        _read_snps(visits.with_name("snps.tsv")) if "snp" in blocks else pd.DataFrame(),
     )
+
+
+def _read_snps(path: Path) -> pd.DataFrame:
+    """A sheet's own SNP columns have no such list."""
+    if not path.exists():
+        return pd.DataFrame()
+    listed = read_tsv(path, text=["snp", "gene", "chromosome"]).drop_duplicates("snp")
+    return listed.set_index("snp")[["gene", "chromosome"]]

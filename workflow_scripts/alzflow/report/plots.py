@@ -5,7 +5,7 @@ from pathlib import Path
 from matplotlib import style
 
 from alzflow.files import atomic
-from alzflow.papers.exhibits import BrainFigure, Chart
+from alzflow.papers.exhibits import BrainFigure, Chart, Picture
 from alzflow.report.plots_brain import draw_slices
 from alzflow.report.plots_chart import draw_chart
 
@@ -25,14 +25,16 @@ STYLE = {
 }
 
 
-def write_figure(
-    description: Chart | BrainFigure, folder: Path, name: str, simulated: bool = False
-) -> None:
+def write_figure(description: Picture, folder: Path, name: str, simulated: bool = False) -> None:
     with style.context(["default", STYLE]):
         if isinstance(description, Chart):
             figure = draw_chart(description, WIDTH_INCHES)
-        else:
+        elif isinstance(description, BrainFigure):
             figure = draw_slices(description, WIDTH_INCHES)
+        else:
+            from alzflow.report.plots_regions import draw_regions
+
+            figure = draw_regions(description, WIDTH_INCHES)
         if simulated:
             figure.suptitle("SIMULATED DATA", x=0.995, ha="right", size=8, color="#B3261E")
         with atomic(folder / f"{name}.png") as partial:
