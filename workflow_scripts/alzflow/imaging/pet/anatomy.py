@@ -1,0 +1,72 @@
+"""What the T1 chain found in a head, as the PET chain needs it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import nibabel as nib
+import numpy as np
+from numpy.typing import NDArray
+
+from alzflow.imaging.outputs import FRACTION_STEP, ScanFiles
+from alzflow.imaging.pet.grids import binned
+from alzflow.imaging.pet.levels import COMMON_FWHM_MM
+from alzflow.imaging.volume import FWHM_PER_SIGMA, Volume
+
+MARGIN_MM = 16
+MODEL_MM = 2.5
+# White matter's uptake of FDG, as a share of grey matter's.
+WHITE_UPTAKE = 0.3
+
+
+@dataclass(frozen=True)
+class Anatomy:
+    """`mask` and the tissue fractions are cut from `stored`, the mask on the T1's own grid."""
+
+    stored: Volume
+    box: tuple[slice, ...]
+    mask: Volume
+    grey: Volume
+    white: Volume
+    to_template: NDArray
+
+    @classmethod
+    def load(cls, files: ScanFiles) -> "Anatomy":
+        stored = Volume.load(files.brain_mask)
+        box = stored.box(MARGIN_MM)
+        mask = stored.cropped(box)
+
+        def fraction(tissue: str) -> Volume:
+            # Scaling the whole file would take longer than the registration.
+            steps = np.asarray(nib.load(files.probseg(tissue)).dataobj.get_unscaled())  # type: ignore[attr-defined]
+            return mask.like(np.ascontiguousarray(steps[box]) * np.float32(FRACTION_STEP))
+
+        inside = mask.like(mask.data > 0)
+        return cls(stored, box, inside, fraction("GM"), fraction("WM"), np.loadtxt(files.affine))
+
+    @cached_property
+    def blurred(self) -> list[Volume]:
+        """Grey and white matter as a PET at the common resolution sees them."""
+        sigma_mm = COMMON_FWHM_MM / FWHM_PER_SIGMA
+        return [binned(tissue, MODEL_MM).smoothed(sigma_mm) for tissue in (self.grey, self.white)]
+
+    @cached_property
+    def expected(self) -> Volume:
+        """A healthy FDG image of this head, with pure grey matter at 1."""
+        grey, white = self.blurred
+        return grey.like(grey.data + WHITE_UPTAKE * white.data)
+
+    @cached_property
+    def outline(self) -> Volume:
+        """The brain mask, from 0 to 1, on the grid of the blurred maps."""
+        return binned(self.mask, MODEL_MM)
+
+    @cached_property
+    def is_tissue(self) -> NDArray:
+        """For each voxel of the mask, whether it is mostly grey or white matter."""
+        return self.grey.data[self.mask.data] + self.white.data[self.mask.data] > 0.5
+
+    def on_stored_grid(self, values: NDArray) -> Volume:
+        """A value for each voxel of the mask, and zero elsewhere."""
+        data = np.zeros(self.stored.shape, values.dtype)
+        data[self.box] = self.mask.filled(values).data
+        return self.stored.like(data)

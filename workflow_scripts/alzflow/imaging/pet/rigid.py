@@ -1,0 +1,115 @@
+"""Rigid registration by Gauss-Newton steps on the share of variance that a model leaves over.
+
+The model is a linear mix of fixed maps, with weights of its own in each block of points. So it
+needs no common intensity scale, and with small blocks it ignores regional differences of uptake.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from nibabel.affines import from_matvec
+from numpy.typing import NDArray
+from scipy.spatial.transform import Rotation
+
+from alzflow.imaging.volume import Volume, transform_points
+
+MAX_STEPS = 30
+# A turn is measured by how far it moves the cortex.
+RADIUS_MM = 70
+LONGEST_STEP_MM = 12
+# With less of the points in view, a good fit means nothing.
+LEAST_IN_VIEW = 0.4
+RIDGE = 1e-4
+
+
+@dataclass(frozen=True)
+class Image:
+    """A smooth volume, and the mask of the voxels that the scanner saw."""
+
+    values: Volume
+    view: Volume
+
+    @cached_property
+    def slopes(self) -> list[Volume]:
+        return [self.values.like(slope) for slope in np.gradient(self.values.data)]
+
+    @cached_property
+    def _bordered_view(self) -> Volume:
+        return Volume(
+            np.pad(self.view.data, 1), self.view.affine @ from_matvec(np.eye(3), [-1] * 3)
+        )
+
+    def sees(self, points: NDArray) -> NDArray:
+        return self._bordered_view.nearest(points)
+
+
+@dataclass(frozen=True)
+class Fit:
+    # From the target's points to the image's.
+    matrix: NDArray
+    # The multiple correlation of the image with the model, within blocks.
+    correlation: float
+
+
+class Target:
+    """The fixed side: a mask's points in blocks, and the model's maps at each of them."""
+
+    def __init__(self, mask: Volume, maps: list[Volume], block_mm: float = np.inf) -> None:
+        self.points = mask.points()
+        self._centre = self.points.mean(axis=1)
+        cells = (np.array(np.nonzero(mask.data)) * mask.spacing[:, None] / block_mm).astype(int)
+        _, block, sizes = np.unique(
+            np.ravel_multi_index(tuple(cells), mask.shape), return_inverse=True, return_counts=True
+        )
+        self.points = self.points[:, np.argsort(block, kind="stable")]
+        # Blocks are padded to one length, so that all are solved in one call.
+        self._filled = np.arange(sizes.max()) < sizes[:, None]
+        columns = np.array([one.sample(self.points, "nearest") for one in maps]).T
+        self._maps = self._in_blocks(columns / np.abs(columns).max())
+
+    def fit(self, image: Image, start: NDArray, tolerance_mm: float) -> Fit:
+        matrix = start
+        for _ in range(MAX_STEPS):
+            step, correlation = self._step(image, matrix)
+            length = float(np.linalg.norm(step))
+            turn = step * LONGEST_STEP_MM / max(length, LONGEST_STEP_MM)
+            rotation = Rotation.from_rotvec(turn[3:] / RADIUS_MM).as_matrix()
+            shift = turn[:3] + self._centre - rotation @ self._centre
+            matrix = matrix @ from_matvec(rotation, shift)
+            if length < tolerance_mm:
+                break
+        return Fit(matrix, correlation)
+
+    def correlation(self, image: Image, matrix: NDArray) -> float:
+        return self._step(image, matrix)[1]
+
+    def _in_blocks(self, rows: NDArray) -> NDArray:
+        blocks = np.zeros((*self._filled.shape, rows.shape[1]))
+        blocks[self._filled] = rows
+        return blocks
+
+    def _step(self, image: Image, matrix: NDArray) -> tuple[NDArray, float]:
+        """The next shift and turn, and the correlation before them."""
+        points = transform_points(matrix, self.points)
+        seen = image.sees(points)
+        if seen.mean() < LEAST_IN_VIEW:
+            return np.zeros(6), 0.0
+        per_voxel = np.array([slope.sample(points, "nearest") for slope in image.slopes])
+        shifts = (np.linalg.inv(image.values.affine) @ matrix)[:3, :3].T @ per_voxel
+        turns = np.cross(self.points - self._centre[:, None], shifts, axis=0) / RADIUS_MM
+        observed = self._in_blocks(np.c_[image.values.sample(points, "nearest"), shifts.T, turns.T])
+
+        weights = self._in_blocks(seen[:, None])
+        columns = np.concatenate([observed, self._maps], axis=2) * weights
+        columns -= weights * columns.sum(1, keepdims=True) / weights.sum(1, keepdims=True).clip(1)
+        products = columns.mT @ columns
+        mixed, maps = products[:, 7:, :7], products[:, 7:, 7:]
+        explained = mixed.mT @ np.linalg.solve(maps + RIDGE * np.eye(maps.shape[1]), mixed)
+        total = products[:, :7, :7].sum(axis=0)
+        left = total - explained.sum(axis=0)
+        if total[0, 0] <= 0:
+            return np.zeros(6), 0.0
+        share = left[0, 0] / total[0, 0]
+        step = np.linalg.lstsq(left[1:, 1:], share * total[1:, 0] - left[1:, 0])[0]
+        return step, float(np.sqrt(max(1 - share, 0)))
