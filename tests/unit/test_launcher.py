@@ -6,15 +6,18 @@ import shutil
 import subprocess
 import sys
 
+import numpy as np
 import pytest
+from alzflow.files import read_json
 from alzflow.layout import PACKAGE
-from alzflow.workflow.launcher import FAILURE_MARK
+from alzflow.workflow.launcher import FAILURE_MARK, JOB_RECORDS
 
 
 @pytest.fixture
 def launch(tmp_path):
     package = tmp_path / "host" / "alzflow"
-    for name in ("__init__.py", "errors.py", "steps/__init__.py", "workflow/launcher.py"):
+    shared = ("__init__.py", "errors.py", "files.py", "version.py")
+    for name in (*shared, "steps/__init__.py", "workflow/launcher.py"):
         (package / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(PACKAGE / name, package / name)
     (tmp_path / "host" / "only_on_the_host.py").touch()
@@ -46,6 +49,14 @@ def test_arguments_arrive_and_output_goes_to_the_log(launch):
 @pytest.mark.parametrize("library", ["NUMBA_NUM", "OPENBLAS_NUM", "ITK_GLOBAL_DEFAULT_NUMBER_OF"])
 def test_libraries_get_the_rule_s_threads(launch, library):
     assert launch(f"print(os.environ['{library}_THREADS'])")[2] == "3\n"
+
+
+def test_a_job_records_the_versions_of_the_libraries_that_it_loaded(launch, tmp_path):
+    launch("import numpy")
+    record = read_json(tmp_path / JOB_RECORDS / "logs" / "log.json")
+    assert record["step"] == "toy"
+    assert record["versions"].keys() == {"alzflow", "python", "numpy"}
+    assert record["versions"]["numpy"] == np.__version__
 
 
 def test_nothing_else_comes_from_the_host(launch):

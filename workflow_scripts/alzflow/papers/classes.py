@@ -17,10 +17,12 @@ MCI_GROUPS = ("EMCI", "LMCI")
 
 @dataclass(frozen=True)
 class Person:
-    """`visits` are in order and start at baseline. `blocks` are those measured at baseline."""
+    """`visits` are in order and start at baseline. `blocks` are those measured at baseline, and
+    `lacking` the others that the analysis has."""
 
     visits: list[Visit]
     blocks: frozenset[str]
+    lacking: frozenset[str] = frozenset()
 
     @property
     def baseline(self) -> Visit:

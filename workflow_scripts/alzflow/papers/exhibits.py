@@ -36,7 +36,7 @@ Estimate = tuple[float, float, float]
 
 @dataclass(frozen=True)
 class Results:
-    """`people` holds baseline visits by participant, with the cognitive scores if there are any."""
+    """`people` holds baseline visits by participant, with the cognitive and clinical blocks."""
 
     fits: list[Fit]
     metrics: pd.DataFrame

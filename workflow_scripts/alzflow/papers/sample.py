@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from itertools import groupby
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ import pandas as pd
 from alzflow.cohort.index import Visit
 from alzflow.evaluation.engine import Column
 from alzflow.evaluation.tasks import Task
+from alzflow.features.intensity import IntensityMatrix, read_intensity
 from alzflow.features.vbm import VbmMatrix, read_vbm_matrix
 from alzflow.papers.selection import Admission, select
 from alzflow.tsv import read_tsv
@@ -38,7 +39,7 @@ class Sample:
     vbm: VbmMatrix | None
     left_out: dict[str, str]
     histories: dict[str, list[Visit]] = field(default_factory=dict)
-    intensity: Any = None
+    intensity: IntensityMatrix | None = None
     snps: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     @property
@@ -87,6 +88,14 @@ def read_baseline(path: Path) -> pd.DataFrame:
     return table[table["month"] == 0].drop(columns="month").set_index("participant").sort_index()
 
 
+def read_people(visits: Path, *blocks: Path | None) -> pd.DataFrame:
+    """Baseline visits, with the columns of those blocks that there are."""
+    people = read_baseline(visits)
+    for block in filter(None, blocks):
+        people = people.join(read_baseline(block), rsuffix=f"_{block.stem}")
+    return people
+
+
 def read_visits(path: Path) -> list[Visit]:
     table = read_tsv(path).reindex(columns=[column.name for column in fields(Visit)])
     rows = table.astype(object).where(table.notna(), None).to_dict("records")
@@ -102,11 +111,7 @@ def load_sample(
 ) -> Sample:
     """The people whom `selection.select` admits. One who lacks a block has NaN there."""
     vbm = read_vbm_matrix(blocks["vbm"]) if "vbm" in blocks else None
-    intensity = None
-    if "intensity" in blocks:
-        from alzflow.features.intensity import read_intensity
-
-        intensity = read_intensity(blocks["intensity"])
+    intensity = read_intensity(blocks["intensity"]) if "intensity" in blocks else None
     tables = {name: read_baseline(blocks[name]) for name in blocks if name not in VOXEL_BLOCKS}
     measured = {name: set(table.dropna(how="all").index) for name, table in tables.items()}
     for name, voxels in (("vbm", vbm), ("intensity", intensity)):

@@ -39,20 +39,13 @@ def score_table(
                 )
                 own = f"{in_paper[metric]:.2f}" if metric in in_paper else None
                 rows.append([each.task.name, title, METRIC_TITLES[metric], own, *measured])
+    design = next((f" ({c.nested.design})" for c in comparisons if c.nested.design), "")
     caption += (
         " Values are percentages, with 95% intervals; the first class of a pair is positive. "
-        f"Nested{_design(comparisons)} is the result. "
+        f"Nested{design} is the result. "
         "The published protocol follows our reading of the paper, leaks included. "
         "Printed values are the paper's, on its own participants, where it has the same task."
     )
     if absent := comparisons[0].nested.absent_blocks:
         caption += f" Absent from this cohort: {', '.join(absent)}."
     return Table(number, caption, ["Task", heading, "Metric", *SOURCE_TITLES.values()], rows, 3)
-
-
-def _design(comparisons: Sequence[Comparison]) -> str:
-    for each in comparisons:
-        if held_out := each.nested.predictions:
-            repeats, folds = max(held_out["repeat"]), max(held_out["fold"])
-            return f" ({repeats} \N{MULTIPLICATION SIGN} {folds} folds)"
-    return ""

@@ -48,7 +48,9 @@ def select(
     labels, left_out = {}, {}
     for name, history in histories.items():
         blocks = frozenset(block for block, people in measured.items() if name in people)
-        placement = _placement(Person(history, blocks), task, measured, admission)
+        placement = _placement(
+            Person(history, blocks, frozenset(measured) - blocks), task, admission
+        )
         if isinstance(placement, LeftOut):
             left_out[name] = placement.reason
         elif placement is not None:
@@ -59,12 +61,12 @@ def select(
     return Selection(staying, {name: histories[name] for name in staying}, left_out)
 
 
-def _placement(person: Person, task: Task, blocks: Collection[str], rules: Admission) -> Placement:
+def _placement(person: Person, task: Task, rules: Admission) -> Placement:
     if person.baseline.month != 0 or person.baseline.diagnosis is None:
         concerned = any(visit.diagnosis in task.classes for visit in person.visits)
         return LeftOut("no diagnosis at baseline") if concerned else None
     placement = rules.place(person, task, rules.settings, rules.protocol)
-    lacking = sorted(set(blocks) - person.blocks)
+    lacking = sorted(person.lacking)
     if isinstance(placement, str) and lacking and (rules.complete_cases or not person.blocks):
         return LeftOut(f"no baseline values of {', '.join(lacking)}")
     return placement

@@ -36,6 +36,14 @@ class Fit:
     def task(self) -> Task:
         return Task(tuple(self.classes))
 
+    @property
+    def design(self) -> str | None:
+        """Its repeats and folds, in words."""
+        if not self.predictions:
+            return None
+        repeats, folds = max(self.predictions["repeat"]), max(self.predictions["fold"])
+        return f"{repeats} \N{MULTIPLICATION SIGN} {folds} folds"
+
     def image(self, name: str) -> Path:
         return self.path.with_name(f"{self.path.stem}_{name}.nii.gz")
 

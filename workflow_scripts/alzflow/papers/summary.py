@@ -18,8 +18,11 @@ PREDICTION_COLUMNS = [
 
 
 def summarise(fits: Sequence[Path], folder: Path, simulated: bool = False) -> None:
+    write_summaries([Fit.load(path) for path in fits], folder, simulated)
+
+
+def write_summaries(results: Sequence[Fit], folder: Path, simulated: bool) -> None:
     """Write metrics.tsv, predictions.tsv, tasks.tsv and exclusions.tsv."""
-    results = [Fit.load(path) for path in fits]
     metrics, predictions = [], []
     for fit in results:
         if fit.skipped:

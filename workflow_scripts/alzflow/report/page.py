@@ -1,65 +1,101 @@
 """report.html: one offline page, drawn only from result files that name no participant."""
 
 import base64
-from collections.abc import Sequence
+import hashlib
+import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import yaml
+
 from alzflow.files import read_json
-from alzflow.report.templating import flow_table, write_page
-from alzflow.tsv import read_tsv, read_tsv_text
+from alzflow.report.draw import publish
+from alzflow.report.methods import Methods
+from alzflow.report.overview import describe_overview
+from alzflow.report.path_free import without_paths
+from alzflow.report.people import demographics, flow_exhibit
+from alzflow.report.templating import write_page
+from alzflow.tsv import MISSING, read_tsv_text
 
-_HEADLINE_METRICS = {"accuracy": "Accuracy", "balanced_accuracy": "Balanced accuracy", "auc": "AUC"}
+OVERVIEW = "overview"
+NOT_PAPERS = ("compare", "audit")
+_WITH_INTERVAL = re.compile(r"(.+) \((.+ to .+)\)")
 
 
-def write_report(results: Path, papers: Sequence[str], simulated: bool = False) -> None:
+def write_report(
+    results: Path, analyses: Sequence[str], cognitive: Path | None = None, simulated: bool = False
+) -> None:
+    """`analyses` names the folders of the papers, the comparison and the audit that it covers."""
+    cohort = results / "cohort"
+    overview = describe_overview([results / name for name in analyses if name not in NOT_PAPERS])
+    overview.exhibits += [
+        flow_exhibit(cohort / "flow.tsv", "2"),
+        demographics(cohort / "visits.tsv", cognitive, "3"),
+    ]
+    publish(overview, results / OVERVIEW, {}, simulated)
+
+    chapters = {name: _chapter(results / name, simulated) for name in analyses}
+    records = [read_json(results / name / "provenance.json") for name in ("cohort", *analyses)]
+    settings = {key: value for record in records for key, value in record["settings"].items()}
+    methods = Methods(settings, _software(records), chapters, simulated)
     write_page(
         results / "report.html",
         "report.html",
         simulated=simulated,
-        flow=flow_table(read_tsv(results / "cohort" / "flow.tsv")),
-        papers=[_paper(results / name, simulated) for name in papers],
+        overview=_chapter(results / OVERVIEW, simulated),
+        chapters=list(chapters.values()),
+        methods=methods.paragraphs(),
+        references=methods.references,
+        versions=methods.versions(),
+        inputs=_inputs(records),
+        settings=yaml.safe_dump(
+            _shareable(settings), sort_keys=False, allow_unicode=True, default_flow_style=None
+        ),
     )
 
 
-def _paper(folder: Path, simulated: bool) -> dict[str, Any]:
-    paper = read_json(folder / "outputs.json")
-    return paper | {
-        "name": folder.name,
-        "headline": _headline(folder, paper.get("printed", [])),
-        "outputs": [output | _content(folder, output, simulated) for output in paper["outputs"]],
-    }
+def _software(records: Sequence[Mapping[str, Any]]) -> dict[str, dict[str, list[str]]]:
+    merged: dict[str, dict[str, list[str]]] = {}
+    for record in records:
+        for step, libraries in record["software"].items():
+            for name, versions in libraries.items():
+                merged.setdefault(step, {}).setdefault(name, []).extend(versions)
+    return merged
 
 
-def _headline(folder: Path, printed: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """For each task, the main metrics as printed and under each protocol."""
-    metrics = read_tsv(folder / "metrics.tsv", text=["task", "features"])
-    headline = metrics[metrics["headline"].eq(True) & metrics["value"].notna()]
-    in_paper = {(figure["task"], figure["metric"]): figure["value"] for figure in printed}
-    tasks = []
-    for task, rows in headline.groupby("task", sort=False):
-        known = rows.astype(object).where(rows.notna(), None).to_dict("records")
-        scores = {(row["protocol"], row["metric"]): row for row in known}
-        lines = [
-            {
-                "metric": title,
-                "printed": in_paper.get((task, metric)),
-                "published": scores.get(("published", metric)),
-                "nested": scores.get(("nested", metric)),
-            }
-            for metric, title in _HEADLINE_METRICS.items()
-        ]
-        # The task's heading describes the nested result.
-        result = next((row for row in known if row["protocol"] == "nested"), known[0])
-        tasks.append(result | {"lines": lines})
-    return tasks
+def _inputs(records: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    inputs = {name: prints for record in records for name, prints in record["inputs"].items()}
+    listed = " ".join(sorted(each for prints in inputs.values() for each in prints))
+    return {"count": len(inputs), "checksum": hashlib.sha256(listed.encode()).hexdigest()[:32]}
 
 
-def _content(folder: Path, output: dict[str, str], simulated: bool) -> dict[str, Any]:
-    if output["kind"] == "figure":
-        picture = (folder / "figures" / f"{output['name']}.png").read_bytes()
-        return {"png": base64.b64encode(picture).decode()}
-    lines = read_tsv_text(folder / "tables" / f"{output['name']}.tsv")
-    # The caption says what a simulated table's last column does.
-    header, *rows = (line[:-1] if simulated else line for line in lines)
-    return {"header": header, "rows": rows}
+def _shareable(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Paths and the lists of overruled scans may name people."""
+    return without_paths(settings) | {"qc": {key: len(of) for key, of in settings["qc"].items()}}
+
+
+def _chapter(folder: Path, simulated: bool) -> dict[str, Any]:
+    about = read_json(folder / "outputs.json")
+    outputs = [output | _content(folder, output, simulated) for output in about["outputs"]]
+    return {"citation": None, "skipped": [], **about, "name": folder.name, "outputs": outputs}
+
+
+def _content(folder: Path, output: Mapping[str, Any], simulated: bool) -> dict[str, Any]:
+    stem = folder / f"{output['kind']}s" / output["name"]
+    endings = ("png",) if output["kind"] == "figure" else ("tsv", "tex")
+    files = {end: base64.b64encode(stem.with_suffix(f".{end}").read_bytes()) for end in endings}
+    content: dict[str, Any] = {end: encoded.decode() for end, encoded in files.items()}
+    if output["kind"] == "table":
+        # The caption says what a simulated table's last column does.
+        lines = read_tsv_text(stem.with_suffix(".tsv"))
+        header, *rows = (line[:-1] if simulated else line for line in lines)
+        content |= {"header": header, "rows": [list(map(_cell, row)) for row in rows]}
+    return content
+
+
+def _cell(text: str) -> tuple[str, str | None]:
+    """The value, and its interval if it has one."""
+    if found := _WITH_INTERVAL.fullmatch(text):
+        return found[1], found[2]
+    return "\N{EN DASH}" if text == MISSING else text, None

@@ -1,4 +1,4 @@
-"""Write the page that can be shared."""
+"""Write the report, and the tables and the figure that open it."""
 
 from alzflow.report.page import write_report
 

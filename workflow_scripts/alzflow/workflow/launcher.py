@@ -23,6 +23,8 @@ from typing import Any
 
 STATE = Path(".snakemake/alzflow")
 JOBS_LOCK = STATE / "jobs.lock"
+# What each job ran with, in a folder named as that of its log.
+JOB_RECORDS = STATE / "jobs"
 PATH_KEY = "$path"
 # Precedes the last lines of a failed job's log, which are the ones meant for the user.
 FAILURE_MARK = "== The step failed =="
@@ -36,6 +38,17 @@ _THREAD_VARIABLES = (
     "OPENBLAS_NUM_THREADS",
     "VECLIB_MAXIMUM_THREADS",
 )
+# The libraries that shape results: their modules, and the names under which they are installed.
+_LIBRARIES = {
+    "ants": "antspyx",
+    "picsl_greedy": "picsl-greedy",
+    "sklearn": "scikit-learn",
+    "SimpleITK": "simpleitk",
+    "bed_reader": "bed-reader",
+} | {
+    name: name
+    for name in ("cyvcf2", "dcm2niix", "matplotlib", "nibabel", "numba", "numpy", "pandas", "scipy")
+}
 
 
 def main(step: str, threads: str, log: str) -> int:
@@ -51,6 +64,7 @@ def main(step: str, threads: str, log: str) -> int:
             with _job_lock(), _private_temporary_folder(log):
                 _place_caches()
                 importlib.import_module(f"alzflow.steps.{step}").run(**arguments)
+                _record_versions(step, Path(log))
         except InputError as error:
             message = str(error)
         except Exception as error:
@@ -63,6 +77,19 @@ def main(step: str, threads: str, log: str) -> int:
     if QUOTES_LOGS not in os.environ:
         print(message, file=sys.stderr)
     return 1
+
+
+def _record_versions(step: str, log: Path) -> None:
+    """Libraries may be upgraded, or differ between envs, so only the job itself can tell."""
+    from importlib.metadata import version
+
+    from alzflow.files import write_json
+    from alzflow.version import VERSION
+
+    versions = {"alzflow": VERSION, "python": sys.version.split()[0]}
+    versions |= {name: version(name) for key, name in _LIBRARIES.items() if key in sys.modules}
+    record = JOB_RECORDS / (log.parent.name or "logs") / f"{log.stem}.json"
+    write_json(record, {"step": step, "versions": versions})
 
 
 def _restore_path(entry: dict[str, Any]) -> Any:

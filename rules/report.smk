@@ -1,0 +1,64 @@
+from alzflow.workflow.launcher import JOB_RECORDS
+from alzflow.workflow.provenance import PARTS, RECORD, Provenance
+
+behind = Provenance(study)
+
+
+rule provenance:
+    input:
+        ancient(paths.INDEX),
+        behind.results,
+    output:
+        RECORD,
+    log:
+        "logs/provenance/{part}.log",
+    wildcard_constraints:
+        part="|".join(PARTS),
+    conda:
+        "../envs/tables.yaml"
+    resources:
+        mem_mb=1000,
+        runtime=10,
+    params:
+        **step(
+            "provenance",
+            output=RECORD,
+            settings=behind.settings,
+            inputs=behind.inputs,
+            records=JOB_RECORDS,
+            unrelated=behind.unrelated,
+            depends=behind.path_free_settings,
+        ),
+    shell:
+        LAUNCH
+
+
+rule report_page:
+    input:
+        ancient(paths.INDEX),
+        paths.FLOW,
+        paths.VISITS,
+        study.reported_results,
+        behind.of_target("report"),
+        lambda wildcards: study.cognitive(wildcards) or [],
+    output:
+        paths.REPORT,
+        directory(paths.RESULTS / "overview" / "tables"),
+        directory(paths.RESULTS / "overview" / "figures"),
+    log:
+        "logs/report.log",
+    conda:
+        "../envs/papers.yaml"
+    resources:
+        mem_mb=2000,
+        runtime=10,
+    params:
+        **step(
+            "report",
+            results=paths.RESULTS,
+            analyses=study.reported_papers,
+            cognitive=study.cognitive,
+            simulated=study.simulated,
+        ),
+    shell:
+        LAUNCH

@@ -1,0 +1,67 @@
+"""The report's tables of the whole cohort: who was left out, and who is in it."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from alzflow.cohort.stages import severity
+from alzflow.papers.cells import mean_and_sd
+from alzflow.papers.exhibits import Table
+from alzflow.papers.sample import read_people
+from alzflow.report.templating import flow_table
+from alzflow.tsv import read_tsv
+
+MEASURES = {"age": "Age, years", "education": "Education, years", "mmse": "MMSE", "icv": "ICV, ml"}
+LEVELS = {"sex": "Sex {}", "field_strength": "{} T", "phase": "{}", "amyloid": "Amyloid {}"}
+
+
+def flow_exhibit(flow: Path, number: str) -> Table:
+    table = flow_table(read_tsv(flow))
+
+    def count(cell: dict | None, sign: str) -> str:
+        if not cell:
+            return "0"
+        return f"{sign}{cell['participants']}" + f" ({cell['visits']})" * table["longitudinal"]
+
+    rows: list[list[str | None]] = []
+    for step in table["steps"]:
+        lost = step["stage"] != "total"
+        name = f"Left out: {step['step']}" if lost else step["step"]
+        rows.append([name, *(count(cell, "-" * lost) for cell in step["cells"])])
+    caption = (
+        "Participants"
+        + " (and visits)" * table["longitudinal"]
+        + ", by their diagnosis at baseline. Someone without an accepted scan still counts in "
+        "analyses that need none, and each paper's section says whom it leaves out besides."
+        + " Someone who loses one visit may keep another."
+        * table["longitudinal"]
+    )
+    return Table(number, caption, ["Step", *table["groups"]], rows)
+
+
+def demographics(visits: Path, cognitive: Path | None, number: str) -> Table:
+    people = read_people(visits, cognitive).rename(columns=str.lower)
+    people = people.loc[:, ~people.columns.duplicated()]
+    people = people.reindex(columns=["diagnosis", "site", *MEASURES, *LEVELS])
+    diagnoses = sorted(people["diagnosis"].dropna().unique(), key=lambda d: (severity(d), d))
+    groups = [*(people[people["diagnosis"] == name] for name in diagnoses), people]
+    rows: list[list[str | None]] = [["Participants", *(str(len(group)) for group in groups)]]
+    for column, title in MEASURES.items():
+        if people[column].notna().any():
+            rows.append([title, *(mean_and_sd(group[column]) for group in groups)])
+    for column, title in LEVELS.items():
+        for level in sorted(people[column].dropna().unique()):
+            rows.append([title.format(level), *(_share(g[column], level) for g in groups)])
+    if people["site"].notna().any():
+        rows.append(["Sites", *(str(group["site"].nunique()) for group in groups)])
+    caption = (
+        "The cohort at baseline: mean ± standard deviation, or the count and its share of those "
+        "for whom it is known."
+    )
+    return Table(number, caption, ["Measure", *diagnoses, "All participants"], rows)
+
+
+def _share(values: pd.Series, level: object) -> str | None:
+    """None for fewer than two people, since one's value would be their own."""
+    known = values.dropna()
+    return f"{(known == level).sum()} ({(known == level).mean():.0%})" if len(known) > 1 else None
