@@ -1,9 +1,9 @@
-"""Grid search for a Gaussian SVM, with the distances computed once per fold."""
+"""Grid search for a kernel SVM, with the distances computed once per fold."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from sklearn.svm import SVC
@@ -16,25 +16,45 @@ GAMMA_GRID = (1 / 64, 1 / 16, 1 / 4, 1, 4)
 
 
 @dataclass(frozen=True)
-class SvmGrid:
-    """Candidates for C and gamma. Gamma is divided by the training features' total variance.
+class GridScores:
+    """Means over folds, by gamma (rows) and C: `FastSvm`'s held-out score, and its `saturated`."""
 
-    With a `degree`, the kernel is the mean of the Gaussian and a polynomial one.
+    held_out: np.ndarray
+    saturated: np.ndarray
+
+    @property
+    def merit(self) -> np.ndarray:
+        """A saturated fit loses a whole point, since `SVC` might not repeat it."""
+        return self.held_out - self.saturated
+
+
+@dataclass(frozen=True)
+class SvmGrid:
+    """Candidates for C and gamma.
+
+    If `relative`, gamma is divided by the training features' total variance. The `kernel` is
+    `SVC`'s of that name, with no constant term. "poly" needs a `degree`; given one, "rbf" becomes
+    the mean of the Gaussian and a normalised polynomial kernel.
     """
 
     c: Sequence[float] = C_GRID
     gamma: Sequence[float] = GAMMA_GRID
     degree: int | None = None
     balanced: bool = True
+    kernel: Literal["rbf", "poly", "sigmoid"] = "rbf"
+    relative: bool = True
 
-    def best_by_folds(self, folds: Sequence[InnerFold], labels: np.ndarray) -> tuple[float, float]:
-        """A saturated fit loses a whole point, since `SVC` might not repeat it."""
-        scores = np.zeros((len(self.gamma), len(self.c)))
+    def search(self, folds: Sequence[InnerFold], labels: np.ndarray) -> GridScores:
+        totals = np.zeros((2, len(self.gamma), len(self.c)))
         for fold in folds:
             svm = FastSvm(labels, fold.train, self.balanced)
+            # One kernel at a time, so that memory does not grow with the grid.
             for row, kernel in enumerate(self._kernels(fold)):
-                scores[row] += [svm.held_out_score(kernel, c) - svm.saturated for c in self.c]
-        best_gamma, best_c = divmod(int(scores.argmax()), len(self.c))
+                totals[:, row : row + 1] += svm.grid_scores(kernel[None], self.c)
+        return GridScores(*totals / len(folds))
+
+    def best_by_folds(self, folds: Sequence[InnerFold], labels: np.ndarray) -> tuple[float, float]:
+        best_gamma, best_c = divmod(int(self.search(folds, labels).merit.argmax()), len(self.c))
         return self.c[best_c], self.gamma[best_gamma]
 
     def best_by_leave_one_out(
@@ -53,18 +73,29 @@ class SvmGrid:
 
     def svc(self, c: float, gamma: float, features: np.ndarray) -> SVC:
         """scikit-learn's classifier, unfitted, for one point of the grid and these features."""
-        scale = _total_variance(features)
+        scale = self._scale(features)
         svc = SVC(C=c, class_weight="balanced" if self.balanced else None, break_ties=True)
-        if self.degree is None:
-            return svc.set_params(gamma=gamma / scale)
+        if self.kernel == "poly":
+            return svc.set_params(kernel="poly", gamma=gamma / scale, degree=self.degree)
+        if self.kernel == "sigmoid" or self.degree is None:
+            return svc.set_params(kernel=self.kernel, gamma=gamma / scale)
         return svc.set_params(kernel=partial(_mixed, gamma=gamma, degree=self.degree, scale=scale))
 
+    def _scale(self, features: np.ndarray) -> float:
+        return (float(features.var(axis=0).sum()) or 1.0) if self.relative else 1.0
+
     def _kernels(self, fold: InnerFold) -> Iterator[np.ndarray]:
-        scale = _total_variance(fold.features[fold.train])
-        distances, polynomial = _kernel_parts(fold.features, fold.features, self.degree, scale)
+        features, scale = fold.features, self._scale(fold.features[fold.train])
+        if self.kernel == "rbf":
+            distances, polynomial = _kernel_parts(features, features, self.degree, scale)
+            for gamma in self.gamma:
+                gaussian = np.exp(-gamma * distances)
+                yield gaussian if polynomial is None else (gaussian + polynomial) / 2
+            return
+        products = features @ features.T / scale
         for gamma in self.gamma:
-            gaussian = np.exp(-gamma * distances)
-            yield gaussian if polynomial is None else (gaussian + polynomial) / 2
+            scaled = gamma * products
+            yield scaled**self.degree if self.kernel == "poly" else np.tanh(scaled)
 
 
 class GridSvm(TunedSvm):
@@ -101,10 +132,6 @@ class GridSvm(TunedSvm):
         features = X if self.prepare_ is None else self.prepare_.transform(X)
         self.svm_ = grid.svc(self.c_, self.gamma_, features).fit(features, labels)
         return self
-
-
-def _total_variance(features: np.ndarray) -> float:
-    return float(features.var(axis=0).sum()) or 1.0
 
 
 def _kernel_parts(
