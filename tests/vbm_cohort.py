@@ -8,8 +8,7 @@ from alzflow.features.vbm import write_vbm_matrix
 from alzflow.layout import workflow_root
 from alzflow.tsv import write_tsv
 
-SHAPE = (18, 20, 18)
-AFFINE = nib.affines.from_matvec(np.eye(3) * 6, [-51, -75, -45])
+FIELD_MM = np.array([108, 120, 108])
 ATROPHY_MM = np.array([-27, -21, -15])
 
 
@@ -18,17 +17,20 @@ def paper_file(suffix="yaml"):
     return yaml.safe_load(path.read_text(encoding="utf-8"))
 
 
-def write_cohort(folder, groups, effect=1.0, seed=0, n_texture=12):
+def write_cohort(folder, groups, effect=1.0, seed=0, n_texture=12, voxel_mm=6):
     """`groups` maps diagnoses to sizes, the most atrophied first. Returns visits and blocks."""
     rng = np.random.default_rng(seed)
-    mm = nib.affines.apply_affine(AFFINE, np.moveaxis(np.indices(SHAPE), 0, -1))
+    shape = tuple(np.round(FIELD_MM / voxel_mm).astype(int))
+    affine = nib.affines.from_matvec(np.eye(3) * voxel_mm, [-51, -75, -45])
+    noise = 0.2 * (6 / voxel_mm) ** 1.5  # the same on any grid, once smoothed
+    mm = nib.affines.apply_affine(affine, np.moveaxis(np.indices(shape), 0, -1))
     grey = 0.6 * (np.linalg.norm(mm - (0, -18, 6), axis=-1) < 52)
     atrophy = np.exp(-np.square(mm - ATROPHY_MM).sum(axis=-1) / (2 * 9**2))
     atlas = np.where(mm[..., 0] < 0, 1, 2) * (grey > 0)
 
     def save(values, name):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        nib.Nifti1Image(values.astype(np.float32), AFFINE).to_filename(folder / name)
+        nib.Nifti1Image(values.astype(np.float32), affine).to_filename(folder / name)
         return folder / name
 
     save(grey, "resources/template/t1_1mm.nii.gz")
@@ -49,7 +51,7 @@ def write_cohort(folder, groups, effect=1.0, seed=0, n_texture=12):
     texture = rng.normal(size=(n, n_texture))
     texture[:, :2] += severity[:, None]
     maps = {
-        name: save(grey * (1 - 0.5 * worse * atrophy + rng.normal(0, 0.2, SHAPE)), f"{name}.nii")
+        name: save(grey * (1 - 0.5 * worse * atrophy + rng.normal(0, noise, shape)), f"{name}.nii")
         for name, worse in zip(people["participant"], severity, strict=True)
     }
     blocks = {"texture": folder / "texture.tsv", "vbm": folder / "vbm.npy"}

@@ -8,14 +8,13 @@ import csv
 import os
 import random
 import shutil
-import subprocess
 import sys
 import tempfile
-import time
 from datetime import date, timedelta
 from pathlib import Path
 
 import numpy as np
+from children import ALZFLOW, measure
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from series_samples import write_dicom
@@ -23,7 +22,6 @@ from series_samples import write_dicom
 PEOPLE, MONTHS, SCANNED, SLICES = 2500, (0, 6, 12, 24, 36, 48), 4, 176
 TARGET_SECONDS, TARGET_MB = 30, 1000
 READS_EVERY_IMAGE = "first plan, which fingerprints every image"
-ALZFLOW = str(Path(sys.executable).with_name("alzflow"))
 draw = random.Random(0)
 
 
@@ -144,21 +142,6 @@ def write_images(root):
                 os.link(original, f"{folder}/{name}")
 
 
-def measure(*arguments):
-    """The output, wall and CPU seconds, and peak megabytes of one command and its children."""
-    start = time.perf_counter()
-    with subprocess.Popen(
-        [ALZFLOW, *map(str, arguments)], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-    ) as process:
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    # The results of 10,000 scans may not fit on this disk, and check is right to say so.
-    if status and "Make room" not in output:
-        sys.exit(output)
-    cpu = usage.ru_utime + usage.ru_stime
-    return output, time.perf_counter() - start, cpu, usage.ru_maxrss / 1e3
-
-
 def main(folder):
     download, study = folder / "download", folder / "study"
     if not download.exists():
@@ -166,7 +149,7 @@ def main(folder):
         for name, table in TABLES.items():
             write_table(download / f"{name}_02Mar2026.csv", *table)
     shutil.rmtree(study, ignore_errors=True)
-    measure("init", study, "--adni", download)
+    measure(ALZFLOW, "init", study, "--adni", download)
     planning = ("run", study, "cohort", "--dry-run", "--quiet", "rules")
     commands = {
         "check": ("check", study),
@@ -176,7 +159,8 @@ def main(folder):
     }
     missed = False
     for name, arguments in commands.items():
-        output, wall, cpu, megabytes = measure(*arguments)
+        # The results of 10,000 scans may not fit on this disk, and check is right to say so.
+        wall, cpu, megabytes, output = measure(ALZFLOW, *arguments, may_fail_with="Make room")
         found = (
             f"{PEOPLE} participants, {PEOPLE * len(MONTHS)} visits, {PEOPLE * SCANNED} with a T1"
         )

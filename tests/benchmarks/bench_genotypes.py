@@ -1,19 +1,16 @@
 """What a simulated PLINK set of ADNI1's size adds to `alzflow check` and to `alzflow run`."""
 
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 from alzflow.cohort.genotypes.genome import genes, landmarks
+from children import ALZFLOW, measure
 
 PEOPLE = 800
 MARKERS = int(sys.argv[1]) if sys.argv[1:] else 600_000
 LIMIT_SECONDS = 10
-ALZFLOW = Path(sys.executable).with_name("alzflow")
 
 
 def write_plink(prefix):
@@ -37,19 +34,13 @@ def write_plink(prefix):
             bed.write(random.bytes(MARKERS))
 
 
-def measure(root, name, genotypes, *command):
-    """Seconds, and the megabytes of the largest process, in a new study."""
+def in_new_study(root, name, genotypes, *command):
+    """Seconds, and the megabytes of the largest process."""
     study = root / name
     study.mkdir()
     (study / "config.yaml").write_text(f"cohort: {{sheet: ../people.csv, genotypes: {genotypes}}}")
-    start = time.perf_counter()
-    with (root / "log").open("w") as log:
-        process = subprocess.Popen(
-            [ALZFLOW, command[0], study, *command[1:]], stdout=log, stderr=log
-        )
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, (root / "log").read_text()
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    cost = measure(ALZFLOW, command[0], study, *command[1:])
+    return cost.seconds, cost.megabytes
 
 
 def main():
@@ -61,8 +52,8 @@ def main():
         print(f"Simulated PLINK set: {PEOPLE} people, {MARKERS:,} SNPs")
         added = []
         for command in (["check"], ["run", "features", "--cores", "1"]):
-            without, _ = measure(root, f"{command[0]}-without", "[]", *command)
-            seconds, megabytes = measure(root, command[0], "[../chip]", *command)
+            without, _ = in_new_study(root, f"{command[0]}-without", "[]", *command)
+            seconds, megabytes = in_new_study(root, command[0], "[../chip]", *command)
             added.append(seconds - without)
             print(f"  {command[0]}: {added[-1]:.1f} s more than without; peak {megabytes:.0f} MB")
         header = (root / "run/results/features/snp.tsv").read_text().partition("\n")[0]

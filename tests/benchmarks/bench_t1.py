@@ -1,10 +1,11 @@
 """A raw 1 mm head through our chain, beside ANTsPy's stock recipe. One thread each."""
 
 import os
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
+
+from children import measure
 
 HEAD = Path(__file__).resolve().parents[3] / "shared/data/freesurfer/aomic-0001/mri/orig.mgz"
 TARGET_RATIO = 4
@@ -34,14 +35,12 @@ texture.run(Path("scan"), load_settings([])["texture"])
 # The recipe gets the head without the empty margins of FreeSurfer's 256 mm cube, which would
 # slow its N4, and its brain mask costs it nothing.
 STOCK = """
-import time, ants
+import ants
 from alzflow.imaging.atlas_catalogue import TEMPLATES, packaged_file
 template = ants.image_read(str(packaged_file(*TEMPLATES["MNI152NLin2009aSym"])))
 scan = ants.image_read(str(head))
 scan = ants.n4_bias_field_correction(ants.crop_image(scan, ants.get_mask(scan)))
-print(f"  after N4: {time.process_time():.0f} s")
 found = ants.registration(template, scan, "SyN", outprefix="./stock")
-print(f"  after SyN: {time.process_time():.0f} s")
 mask = ants.resample_image_to_target(ants.image_read("scan_desc-brain_mask.nii.gz"), scan, 1)
 tissues = ants.atropos(scan, mask, i="Kmeans[3]", m="[0.2,1x1x1]")
 ants.apply_transforms(template, tissues["probabilityimages"][1], found["fwdtransforms"])
@@ -55,18 +54,11 @@ head = Path(sys.argv[1])
 """
 
 
-def measure(code, folder, quiet=True):
+def cost_of(code, folder):
     """CPU seconds and peak MB of a new process, imports included."""
-    process = subprocess.Popen(
-        [sys.executable, "-c", START + code, HEAD],
-        cwd=folder,
-        env=os.environ | dict.fromkeys(THREADS, "1") | {"TMPDIR": folder},
-        stdout=subprocess.DEVNULL if quiet else None,
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit("A step of the benchmark failed.")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    environment = os.environ | dict.fromkeys(THREADS, "1") | {"TMPDIR": folder}
+    cost = measure(sys.executable, "-c", START + code, HEAD, cwd=folder, env=environment)
+    return cost.cpu_seconds, cost.megabytes
 
 
 def main():
@@ -74,9 +66,9 @@ def main():
         print("Skipped: needs the open data sets in ../shared/data")
         return
     with tempfile.TemporaryDirectory() as folder:
-        print(f"Template and atlas, once per study: {measure(PREPARE, folder)[0]:.1f} s")
-        ours = {name: measure(code, folder) for name, code in OURS.items()}
-        stock = measure(STOCK, folder, quiet=False)
+        print(f"Template and atlas, once per study: {cost_of(PREPARE, folder)[0]:.1f} s")
+        ours = {name: cost_of(code, folder) for name, code in OURS.items()}
+        stock = cost_of(STOCK, folder)
     for name, (seconds, megabytes) in {**ours, "stock ANTsPy": stock}.items():
         print(f"{name:14}{seconds:7.1f} s of CPU{megabytes:7.0f} MB")
     ratio = stock[0] / sum(seconds for seconds, _ in ours.values())
