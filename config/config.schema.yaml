@@ -24,13 +24,15 @@ properties:
           icv: *optional_text
           site: *optional_text
           t1: *optional_text
+          pet: *optional_text
           freesurfer: *optional_text
       blocks:
         type: object
         propertyNames:
           description: >-
-            A name has up to 40 lower-case letters, digits and _, starts with a letter, and is not vbm.
-          pattern: ^(?!vbm$)[a-z][a-z0-9_]{0,39}$(?!\n)
+            A name has up to 40 lower-case letters, digits and _, starts with a letter, and is
+            none of vbm, intensity and intensity_baseline.
+          pattern: ^(?!(vbm|intensity(_baseline)?)$)[a-z][a-z0-9_]{0,39}$(?!\n)
         additionalProperties: {type: array, minItems: 1, items: *text}
       participants: *optional_text
       phases:
@@ -60,6 +62,20 @@ properties:
       resolution_mm: {type: number, minimum: 1, maximum: 4}
       # The registration libraries take 0 to mean a seed from the clock.
       seed: {type: integer, minimum: 1, maximum: 2147483647}
+
+  pet:
+    type: object
+    additionalProperties: false
+    properties:
+      reference: {enum: [pons, cerebellum, brain]}
+      scanner_fwhm_mm: {type: number, minimum: 1, maximum: 8}
+
+  longitudinal:
+    type: object
+    additionalProperties: false
+    properties:
+      voxel_mm: {type: number, minimum: 1, maximum: 8}
+      full_chain: {type: boolean}
 
   atlases: *texts
   custom_atlases:

@@ -26,6 +26,14 @@ imaging:
   resolution_mm: 1.5
   seed: 1
 
+pet:
+  reference: pons
+  scanner_fwhm_mm: 6
+
+longitudinal:
+  voxel_mm: 1
+  full_chain: false
+
 atlases: []
 custom_atlases: {}
 atlas_dir: null

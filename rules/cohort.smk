@@ -41,7 +41,7 @@ checkpoint index:
 rule qc_page:
     input:
         paths.INDEX,
-        study.statuses,
+        scans.shown_statuses,
     output:
         paths.QC_PAGE,
     log:
@@ -53,7 +53,13 @@ rule qc_page:
         mem_mb=1000,
         runtime=10,
     params:
-        **step("qc_page", index=paths.INDEX, results=paths.RESULTS, qc=settings["qc"]),
+        **step(
+            "qc_page",
+            index=paths.INDEX,
+            results=paths.RESULTS,
+            qc=settings["qc"],
+            scope=scans.shown_scope,
+        ),
     shell:
         LAUNCH
 
@@ -61,7 +67,7 @@ rule qc_page:
 rule accept:
     input:
         ancient(paths.INDEX),
-        study.statuses,
+        scans.t1_statuses,
     output:
         paths.VISITS,
         paths.OUTCOMES,
@@ -79,7 +85,35 @@ rule accept:
             index=paths.INDEX,
             results=paths.RESULTS,
             qc=settings["qc"],
+            scope=scans.t1_scope,
             depends=study.people,
+        ),
+    shell:
+        LAUNCH
+
+
+# Apart from `accept`, so that a paper that uses no PET or follow-up scan never waits for one.
+rule accept_further:
+    input:
+        ancient(paths.INDEX),
+        scans.subset_statuses,
+    output:
+        paths.ACCEPTED_SUBSET,
+    log:
+        "logs/accept_{subset}.log",
+    conda:
+        "../envs/tables.yaml"
+    resources:
+        mem_mb=1000,
+        runtime=10,
+    params:
+        **step(
+            "accept_further",
+            index=paths.INDEX,
+            results=paths.RESULTS,
+            qc=settings["qc"],
+            scope=scans.subset_scope,
+            output=paths.ACCEPTED_SUBSET,
         ),
     shell:
         LAUNCH
@@ -89,7 +123,7 @@ rule views:
     input:
         paths.INDEX,
         paths.ACCEPTED,
-        study.statuses,
+        scans.shown_statuses,
     output:
         paths.FLOW,
         paths.SCANS,
@@ -102,6 +136,12 @@ rule views:
         mem_mb=1000,
         runtime=10,
     params:
-        **step("views", index=paths.INDEX, results=paths.RESULTS, qc=settings["qc"]),
+        **step(
+            "views",
+            index=paths.INDEX,
+            results=paths.RESULTS,
+            qc=settings["qc"],
+            scope=scans.shown_scope,
+        ),
     shell:
         LAUNCH

@@ -9,10 +9,12 @@ from alzflow.papers.registry import PAPERS
 from alzflow.settings.places import OWN_DOWNLOAD
 from alzflow.workflow import paths
 from alzflow.workflow.invocation import Untracked
+from alzflow.workflow.scan_inputs import ScanInputs, all_of, at_baseline
 from alzflow.workflow.sources import custom_atlas
 from alzflow.workflow.study import Study
 
 study = Study(workflow, lambda: checkpoints.index.get())
+scans = ScanInputs(study)
 settings = study.settings
 step = study.step
 
@@ -26,4 +28,5 @@ wildcard_constraints:
     paper="|".join(PAPERS),
     protocol="[a-z]+",
     session="M[0-9]+",
+    subset="pet|longitudinal|baseline",
     task="[A-Za-z0-9-]+",

@@ -51,14 +51,14 @@ rule texture:
 rule scan_block:
     input:
         ancient(paths.INDEX),
-        paths.ACCEPTED,
-        study.scan_blocks,
+        scans.accepted,
+        scans.blocks,
     output:
         paths.BLOCK,
     log:
         "logs/block/{block}.log",
     wildcard_constraints:
-        block="texture|gm_[a-z0-9]+",
+        block="texture|(gm|pet)_[a-z0-9]+",
     conda:
         "../envs/tables.yaml"
     resources:
@@ -68,6 +68,7 @@ rule scan_block:
         **step(
             "scan_block",
             results=paths.RESULTS,
+            accepted=scans.accepted,
             block=lambda wildcards: wildcards.block,
             path=paths.BLOCK,
         ),
@@ -130,7 +131,7 @@ rule snp_block:
         LAUNCH
 
 
-# A cohort without scans or genotypes may bring its own `texture`, `gm_*` or `snp` block.
+# A cohort without scans or genotypes may bring its own `texture`, `gm_*`, `pet_*` or `snp` block.
 ruleorder: sheet_block > scan_block
 ruleorder: sheet_block > snp_block
 
@@ -139,7 +140,7 @@ rule vbm:
     input:
         ancient(paths.INDEX),
         paths.ACCEPTED,
-        study.statuses,
+        scans.t1_statuses,
     output:
         paths.VBM,
     log:
@@ -157,7 +158,7 @@ rule vbm:
             template_gm=paths.TEMPLATE / "gm_1.5mm.nii.gz",
             smoothing_mm=settings["xiao2017"]["vbm"]["smoothing_mm"],
             output=paths.VBM,
-            depends=study.each_scan(rules.t1.params.recipe),
+            depends=scans.t1_recipes(rules.t1.params.recipe),
         ),
     shell:
         LAUNCH

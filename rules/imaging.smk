@@ -61,7 +61,7 @@ rule t1:
     params:
         **step(
             "t1",
-            candidates=study.candidates,
+            candidates=scans.candidates("t1"),
             template=paths.TEMPLATE,
             imaging=settings["imaging"],
             prefix=paths.SCAN.prefix,

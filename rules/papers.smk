@@ -9,8 +9,9 @@ rule fit:
         "logs/{paper}/fit_{task}_{protocol}.log",
     conda:
         "../envs/papers.yaml"
+    threads: study.fit_threads
     resources:
-        mem_mb=2000,
+        mem_mb=study.fit_memory,
         runtime=240,
     params:
         **step(
@@ -77,32 +78,8 @@ rule draw:
             printed=study.printed,
             visits=paths.VISITS,
             cognitive=study.cognitive,
+            clinical=study.clinical,
             resources=paths.RESOURCES,
-            simulated=study.simulated,
-        ),
-    shell:
-        LAUNCH
-
-
-rule report_page:
-    input:
-        ancient(paths.INDEX),
-        paths.FLOW,
-        study.reported_results,
-    output:
-        paths.REPORT,
-    log:
-        "logs/report.log",
-    conda:
-        "../envs/tables.yaml"
-    resources:
-        mem_mb=1000,
-        runtime=10,
-    params:
-        **step(
-            "report",
-            results=paths.RESULTS,
-            papers=study.reported_papers,
             simulated=study.simulated,
         ),
     shell:

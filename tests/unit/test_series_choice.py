@@ -220,7 +220,7 @@ def test_pet_is_chosen_by_level_and_listed(download, tmp_path):
     assert (row.modality, row.image, row.date) == ("pet", "I2", "2006-04-18")
     assert (tmp_path / row.path).is_dir()
     reasons = read_tsv(tmp_path / "exclusions.tsv")["reason"]
-    assert sorted(reasons.str.extract(r"/(I\d+):")[0]) == ["I1", "I4", "I5", "I6"]
+    assert sorted(reasons.str.extract(r"/(I\d+):")[0]) == ["I5", "I6"]
 
     header = "RID,VISCODE2,EXAMDATE,LONIUID,PASS"
     download.table("PETQC.csv", header, "295,bl,2006-04-18,I1,0", "295,m06,2006-11-02,I6,1")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from alzflow.errors import InputError
 from alzflow.simulate.options import IMAGES, LAYOUTS, Options
+from alzflow.version import VERSION
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -44,21 +45,13 @@ def _dispatch(arguments: argparse.Namespace) -> int:
     return run(arguments.study, arguments.forwarded)
 
 
-class _Version(argparse.Action):
-    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
-        from importlib.metadata import version
-
-        print("alzflow", version("alzflow"))
-        parser.exit()
-
-
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="alzflow",
         description="From raw scans and tables to the results of Alzheimer's classification "
         "papers. A research tool, not a diagnostic device.",
     )
-    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    parser.add_argument("--version", action="version", version=f"alzflow {VERSION}")
     commands = parser.add_subparsers(dest="command", required=True)
 
     def command(name: str, summary: str, usage: str | None = None) -> argparse.ArgumentParser:

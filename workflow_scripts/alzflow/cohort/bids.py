@@ -1,13 +1,13 @@
-"""A cohort described by a BIDS folder: participants.tsv, sessions files and T1w images."""
+"""A cohort described by a BIDS folder: participants.tsv, sessions files and images."""
 
 import re
-from collections import defaultdict
 from collections.abc import Mapping
 from datetime import date
 from pathlib import Path
 
+from alzflow.cohort.bids_images import pet_sidecars, ranked_fdg, ranked_t1
 from alzflow.cohort.cells import StoredNumber, number
-from alzflow.cohort.columns import expected_names, find_columns, read_month
+from alzflow.cohort.columns import MODALITIES, expected_names, find_columns, read_month
 from alzflow.cohort.index import Exclusion
 from alzflow.cohort.listing import Listing
 from alzflow.cohort.problems import Problems, quoted
@@ -19,7 +19,8 @@ _NO_SESSION = ""
 
 
 def table_files(root: Path) -> list[Path]:
-    return [root / "participants.tsv", *sorted(root.glob("sub-*/sub-*_sessions.tsv"))]
+    sessions = sorted(root.glob("sub-*/sub-*_sessions.tsv"))
+    return [root / "participants.tsv", *sessions, *pet_sidecars(root)]
 
 
 def read_bids(
@@ -35,8 +36,12 @@ def read_bids(
     people = read_table(root / "participants.tsv", expected_names(mapping), problems)
     identifier = people.find(mapping["participant"] or "")
     if identifier is None:
-        return Listing(people, find_columns(people, mapping, problems), [[] for _ in people.rows])
+        return Listing(people, find_columns(people, mapping, problems), [{} for _ in people.rows])
 
+    def from_study(path: Path) -> Path:
+        return folder / path.relative_to(root)
+
+    wanted = [kind for kind in MODALITIES if mapping.get(kind, kind)]
     names = dict.fromkeys(people.columns)
     month_column = people.find(mapping.get("month") or "month") or mapping.get("month") or "month"
     age_column = people.find(mapping.get("age") or "age")
@@ -63,8 +68,17 @@ def read_bids(
             if age_column and row.value(age_column) == person.value(age_column):
                 cells[age_column] = _age_at(months[session], row.value(age_column) or "")
             rows.append(Row(row.place, cells))
-            anat = Path(f"sub-{label}", session, "anat")
-            images.append([folder / anat / name for name in _ranked_t1(root / anat)])
+            visit = root / f"sub-{label}" / session
+            fdg, other_pet = ranked_fdg(visit / "pet", root)
+            found = {"t1": ranked_t1(visit / "anat"), "pet": fdg}
+            images.append({kind: [*map(from_study, found[kind])] for kind in wanted})
+            month, cause = read_month(months[session]), "Not a T1 or FDG-PET series"
+            exclusions += [
+                Exclusion(
+                    label, month, "files", "series", f"{from_study(path)}: {why}", cause, None
+                )
+                for path, why in other_pet.items()
+            ]
     for subject in sorted(root.glob("sub-*/")):
         if subject.name not in listed:
             label, cause = subject.name.removeprefix("sub-"), "Not in participants.tsv"
@@ -74,7 +88,8 @@ def read_bids(
     table = Table(list(names | {month_column: None}), rows, people.has_semicolons)
     if not table.find("diagnosis") and table.find("group"):
         mapping = {"diagnosis": "group", **mapping}
-    columns = find_columns(table, {**mapping, "month": month_column, "t1": None}, problems)
+    unread = dict.fromkeys(MODALITIES)
+    columns = find_columns(table, {**mapping, "month": month_column, **unread}, problems)
     return Listing(table, columns, images, exclusions)
 
 
@@ -135,16 +150,3 @@ def _months(sessions: dict[str, Row], column: str, problems: Problems) -> dict[s
 def _age_at(month: str, age_at_baseline: str) -> str:
     months, age = read_month(month), number(age_at_baseline, ".")
     return StoredNumber(round(age + months / 12, 2)) if months and age else age_at_baseline
-
-
-def _ranked_t1(anat: Path) -> list[str]:
-    """Magnitude T1w images: unenhanced first, then the plainest name, then the latest run."""
-    ranked = []
-    for path in anat.glob("sub-*_T1w.nii*"):
-        entities = defaultdict(str, re.findall(r"([a-z]+)-([^_]+)_", path.name))
-        if path.name.endswith((".nii", ".nii.gz")) and entities["part"] in ("", "mag"):
-            variant = sum(bool(entities[key]) for key in ("task", "acq", "rec", "echo", "chunk"))
-            # A run is usually repeated because the one before it went wrong.
-            run = int(entities["run"]) if entities["run"].isdecimal() else 0
-            ranked.append((bool(entities["ce"]), variant, -run, path.name))
-    return [name for *_, name in sorted(ranked)]

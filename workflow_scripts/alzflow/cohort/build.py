@@ -1,6 +1,5 @@
 """From the `cohort` settings to the index, checking everything that needs no image opened."""
 
-import os
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
@@ -15,14 +14,12 @@ from alzflow.cohort.entries import Entry, identify, read_participants, select
 from alzflow.cohort.freesurfer.blocks import with_freesurfer
 from alzflow.cohort.freesurfer.stats import stats_files
 from alzflow.cohort.genotypes.survey import with_genotypes
-from alzflow.cohort.index import Exclusion, Index, Scan, Visit
-from alzflow.cohort.labels import bids_label
+from alzflow.cohort.index import Exclusion, Index, Visit
+from alzflow.cohort.listed_scans import exists, listed_scans, refuse_shared_images
 from alzflow.cohort.listing import Listing
-from alzflow.cohort.problems import Problems, quoted
-from alzflow.cohort.scan_files import same_images
+from alzflow.cohort.problems import Problems
 from alzflow.cohort.sheet import listed_path, read_sheet
 from alzflow.cohort.tables import usual_spellings
-from alzflow.cohort.verdicts import too_many_failed
 from alzflow.errors import InputError
 
 Settings = Mapping[str, Any]
@@ -64,7 +61,9 @@ def _listed_index(
     problems: Problems,
 ) -> Index:
     visits = _visits(listing, entries, problems)
-    scans, without_scan = _scans(entries, study, problems)
+    scans, without_scan = listed_scans(entries, "t1", study, problems)
+    pet, without_pet = listed_scans(entries, "pet", study, problems)
+    refuse_shared_images(entries, study, problems)
 
     rows = [entry.row for entry in entries]
     reader = BlockReader(listing.table, listing.columns, rows, visits, problems)
@@ -79,7 +78,8 @@ def _listed_index(
         for key in _ADNI_ONLY
         if settings.get(key)
     ]
-    return Index(visits, scans, blocks, left_out + without_scan, reader.notes + skipped)
+    exclusions = left_out + without_scan + without_pet
+    return Index(visits, scans, blocks, exclusions, reader.notes + skipped, pet)
 
 
 def input_files(settings: Settings, study: Path) -> list[Path]:
@@ -94,13 +94,8 @@ def input_files(settings: Settings, study: Path) -> list[Path]:
         listing, entries, _ = _read_entries(settings, study, Problems(source))
         for folder in _freesurfer_folders(settings, listing, entries).values():
             files += stats_files(study / folder)
-        files += [study / path for entry in entries for path in entry.t1]
-    return list(filter(_exists, files))
-
-
-def _exists(path: Path) -> bool:
-    # Path.exists would raise for a name that is too long, or in a folder that is closed to us.
-    return os.path.exists(path)  # noqa: PTH110
+        files += [study / p for entry in entries for paths in entry.images.values() for p in paths]
+    return list(filter(exists, files))
 
 
 def _source(settings: Settings) -> Path:
@@ -159,45 +154,3 @@ def _visits(listing: Listing, entries: list[Entry], problems: Problems) -> list[
         )
         for position, entry in enumerate(entries)
     ]
-
-
-def _scans(
-    entries: list[Entry], study: Path, problems: Problems
-) -> tuple[list[Scan], list[Exclusion]]:
-    if not any(entry.t1 for entry in entries):
-        return [], []
-    scans, exclusions, lost = [], [], []
-    images: list[tuple[Entry, Path]] = []
-    for entry in entries:
-        present = [path for path in entry.t1 if _exists(study / path)]
-        absent = [path for path in entry.t1 if path not in present]
-        images += [(entry, path) for path in present]
-        item = "t1 candidate" if present else "t1"
-        reasons = [f"{path} does not exist" for path in absent]
-        if reasons:
-            exclusions.append(entry.exclusion("files", item, "T1 not found", "; ".join(reasons)))
-        if present:
-            label = bids_label(entry.participant)
-            scans.append(Scan(entry.participant, entry.month, "t1", label, list(map(str, present))))
-        elif absent:
-            lost.append(f"{entry.row.place}: {reasons[0]}")
-        else:
-            exclusions.append(entry.exclusion("files", item, "No T1 listed", "no T1 is listed"))
-
-    if not scans or too_many_failed(len(lost), len(lost) + len(scans)):
-        for cause in lost:
-            problems.add(
-                cause,
-                "Too many scans are missing to go on. A sheet's paths start from the sheet's "
-                "own folder. Correct them, or empty the cells of scans that you do not have.",
-            )
-    for group in same_images([study / path for _, path in images]):
-        first, first_path = images[group[0]]
-        for entry, path in (images[position] for position in group[1:]):
-            if entry is not first:
-                problems.add(
-                    f"{entry.row.place}: {path} of {quoted(entry.participant)} is the same scan "
-                    f"as {first_path} of {quoted(first.participant)} at {first.row.place}",
-                    "Give each visit its own scan.",
-                )
-    return scans, exclusions

@@ -9,7 +9,8 @@ from alzflow.cohort.tables import Row, Table
 
 REQUIRED = ("participant", "diagnosis")
 COVARIATES = ("age", "sex", "education", "handedness", "icv")
-STANDARD = (*REQUIRED, "month", *COVARIATES, "site", "t1", "pet", "freesurfer")
+MODALITIES = ("t1", "pet")
+STANDARD = (*REQUIRED, "month", *COVARIATES, "site", *MODALITIES, "freesurfer")
 LAST_MONTH = 999
 
 _CODES: dict[str, dict[str, str | None]] = {

@@ -23,7 +23,7 @@ class Entry:
     month: int
     diagnosis: str | None
     row: Row
-    t1: list[Path]
+    images: dict[str, list[Path]]
 
     def exclusion(self, stage: str, item: str, cause: str, reason: str) -> Exclusion:
         return Exclusion(self.participant, self.month, stage, item, reason, cause, self.diagnosis)
@@ -34,7 +34,7 @@ def identify(listing: Listing, problems: Problems) -> list[Entry]:
     columns = listing.columns
     spelling = _diagnosis_spellings(listing, problems)
     entries = []
-    for row, t1 in zip(listing.table.rows, listing.t1, strict=True):
+    for row, images in zip(listing.table.rows, listing.images, strict=True):
         participant = str(row.cells.get(columns["participant"], ""))
         month_text = row.cells.get(columns["month"], "") if "month" in columns else "0"
         month = read_month(month_text)
@@ -51,7 +51,7 @@ def identify(listing: Listing, problems: Problems) -> list[Entry]:
             )
         else:
             diagnosis = spelling.get(row.value(columns["diagnosis"]) or "")
-            entries.append(Entry(participant, month, diagnosis, row, t1))
+            entries.append(Entry(participant, month, diagnosis, row, images))
     _check_distinct(entries, problems)
     return sorted(entries, key=lambda entry: (entry.participant, entry.month))
 

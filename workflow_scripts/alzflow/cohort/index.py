@@ -54,6 +54,10 @@ class Scan:
     series: list[SeriesEntry] = field(default_factory=list)
 
     @property
+    def key(self) -> tuple[str, int]:
+        return self.participant, self.month
+
+    @property
     def session(self) -> str:
         return f"M{self.month:03d}"
 
@@ -64,12 +68,12 @@ class Scan:
     def prefix(self, results: Path) -> Path:
         """What the names of all the scan's derivatives start with."""
         visit = results / "derivatives" / f"sub-{self.label}" / f"ses-{self.session}"
-        return visit / "anat" / self.stem
+        return visit / ("pet" if self.modality == "pet" else "anat") / self.stem
 
 
 @dataclass(frozen=True)
 class Exclusion:
-    """Something left out: a whole `visit`, its scan (`t1`), or one `t1 candidate` of several.
+    """Something left out: a whole `visit`, its scan (`t1`, `pet`), or one candidate of several.
 
     `reason` may name people and files. `cause` is a fixed phrase, fit for the shared report.
     """

@@ -12,6 +12,6 @@ class Listing:
     table: Table
     # standard name -> the table's own
     columns: dict[str, str]
-    # For each row, its T1 images as paths from the study folder, best first.
-    t1: list[list[Path]]
+    # For each row and modality, the images as paths from the study folder, best first.
+    images: list[dict[str, list[Path]]]
     exclusions: list[Exclusion] = field(default_factory=list)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from alzflow.cohort.columns import expected_names, find_columns
+from alzflow.cohort.columns import MODALITIES, expected_names, find_columns
 from alzflow.cohort.listing import Listing
 from alzflow.cohort.problems import Problems
 from alzflow.cohort.tables import read_table
@@ -15,8 +15,16 @@ def read_sheet(
 ) -> Listing:
     table = read_table(study / sheet, expected_names(mapping), problems)
     columns = find_columns(table, mapping, problems)
-    cells = [row.value(columns.get("t1")) for row in table.rows]
-    return Listing(table, columns, [[listed_path(sheet, cell)] if cell else [] for cell in cells])
+    images = [
+        {
+            modality: [listed_path(sheet, cell)]
+            if (cell := row.value(columns.get(modality)))
+            else []
+            for modality in MODALITIES
+        }
+        for row in table.rows
+    ]
+    return Listing(table, columns, images)
 
 
 def listed_path(sheet: Path, cell: str) -> Path:

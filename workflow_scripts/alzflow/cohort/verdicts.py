@@ -6,8 +6,11 @@ from typing import Any
 
 from alzflow.cohort.index import Exclusion, Index, Scan
 from alzflow.cohort.problems import Problems, quoted, suggestion
+from alzflow.cohort.scope import PET, T1, anchor
 
 Overrides = Mapping[str, Sequence[str]]
+# The content of status files, by `Scan.stem`.
+Statuses = Mapping[str, Mapping[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -17,6 +20,13 @@ class Verdict:
     status: Mapping[str, Any]
     # "accept", "reject", or None if the settings do not name this scan
     override: str | None
+    chain: str = T1
+    # The T1 that the scan is aligned to is not accepted.
+    unanchored: bool = False
+
+    @property
+    def name(self) -> str:
+        return _names(self.scan)[0]
 
     @property
     def passed(self) -> bool:
@@ -24,6 +34,8 @@ class Verdict:
 
     @property
     def accepted(self) -> bool:
+        if self.unanchored:
+            return False
         if self.override:
             return self.override == "accept" and self.status["processed"]
         return self.passed
@@ -38,6 +50,8 @@ class Verdict:
             return "Passed" if self.passed else "Accepted in the settings"
         if self.override == "reject":
             return "Rejected in the settings"
+        if self.unanchored:
+            return "Aligned to a T1 that is not accepted"
         return "Failed quality control" if self.status["processed"] else "Could not be processed"
 
     def exclusions(self) -> list[Exclusion]:
@@ -50,14 +64,15 @@ class Verdict:
         found = []
         if not self.accepted:
             reasons = [f"{self.outcome}.", *self.status["failures"]]
-            if self.override == "accept":
+            if self.override == "accept" and not self.unanchored:
                 reasons.append("`qc.accept` cannot apply, as there are no maps to use.")
-            found.append(excluded("t1", self.outcome, " ".join(reasons)))
+            found.append(excluded(self.chain, self.outcome, " ".join(reasons)))
         tried = {other["candidate"]: other["reason"] for other in self.status["passed_over"]}
         for rank, path in enumerate(self.scan.candidates):
             if path != self.path:
                 reason = tried.get(rank, "not needed, as a better-ranked image passed")
-                found.append(excluded("t1 candidate", "Passed over", f"{path}: {reason}"))
+                item = f"{self.scan.modality} candidate"
+                found.append(excluded(item, "Passed over", f"{path}: {reason}"))
         return found
 
 
@@ -71,7 +86,7 @@ def check_overrides(index: Index, qc: Overrides) -> None:
     # Someone who is filtered out today may stay in the settings for tomorrow.
     known = {visit.participant for visit in index.visits}
     known |= {exclusion.participant for exclusion in index.exclusions}
-    known |= {name for scan in index.scans for name in _names(scan)}
+    known |= {name for scan in index.scans + index.pet for name in _names(scan)}
     for action in ("accept", "reject"):
         for name in qc.get(action, ()):
             if name not in known:
@@ -85,22 +100,37 @@ def check_overrides(index: Index, qc: Overrides) -> None:
     problems.raise_if_any()
 
 
-def judge(index: Index, statuses: Mapping[str, Mapping[str, Any]], qc: Overrides) -> list[Verdict]:
-    """A verdict on each scan, from the content of its status file (by `Scan.stem`)."""
+def judge(
+    index: Index,
+    statuses: Statuses,
+    qc: Overrides,
+    further: Mapping[str, Statuses] | None = None,
+) -> list[Verdict]:
+    """A verdict on each T1 in `statuses`, then on each scan of the `further` chains."""
     check_overrides(index, qc)
     actions = {name: action for action in ("accept", "reject") for name in qc.get(action, ())}
     diagnoses = {(visit.participant, visit.month): visit.diagnosis for visit in index.visits}
-    return [
-        Verdict(
-            scan,
-            diagnoses[scan.participant, scan.month],
-            statuses[scan.stem],
-            next((actions[name] for name in _names(scan) if name in actions), None),
-        )
-        for scan in index.scans
-    ]
+    verdicts: list[Verdict] = []
+    for chain, found in {T1: statuses, **(further or {})}.items():
+        anchors = {v.scan.key for v in verdicts if v.chain == T1 and v.accepted}
+        verdicts += [
+            Verdict(
+                scan,
+                diagnoses[scan.key],
+                found[scan.stem],
+                next((actions[name] for name in _names(scan) if name in actions), None),
+                chain,
+                unanchored=chain != T1 and anchor(scan.key, chain) not in anchors,
+            )
+            for scan in (index.pet if chain == PET else index.scans)
+            if scan.stem in found
+        ]
+    return verdicts
 
 
-def _names(scan: Scan) -> tuple[str, str]:
-    """What the settings may call a scan. The most specific name wins."""
-    return scan.stem, scan.participant
+def _names(scan: Scan) -> tuple[str, ...]:
+    """What the settings may call a scan. The most specific name wins.
+
+    A PET has its own name alone, so that accepting a T1 never accepts a PET unseen.
+    """
+    return (f"{scan.stem}_pet",) if scan.modality == PET else (scan.stem, scan.participant)

@@ -10,6 +10,7 @@ import pandas as pd
 from alzflow.cohort.flow import all_exclusions, cohort_flow
 from alzflow.cohort.index import Exclusion, Index, Scan
 from alzflow.cohort.outcomes import Outcome, outcomes
+from alzflow.cohort.scope import T1
 from alzflow.cohort.verdicts import Verdict, too_many_failed
 from alzflow.errors import InputError
 from alzflow.tsv import write_tsv
@@ -17,19 +18,14 @@ from alzflow.tsv import write_tsv
 _EXAMPLES = 5
 _SCAN_COLUMNS = [
     *("participant", "month", "modality", "path", "scan", "qc"),
-    *("image", "description", "date", "field_strength"),
+    *("image", "description", "date", "field_strength", "level", "chain"),
 ]
 
 
 def write_accepted(index: Index, verdicts: Sequence[Verdict], folder: Path) -> None:
     """Write what the analyses read, which holds no source path. Stop if too many scans failed."""
-    _stop_if_too_many_failed(verdicts, folder.parent / "qc" / "index.html")
+    write_accepted_scans(verdicts, T1, folder / "accepted.tsv")
     accepted = [verdict for verdict in verdicts if verdict.accepted]
-    scans = pd.DataFrame(
-        [(v.scan.participant, v.scan.month, str(v.scan.prefix(Path()))) for v in accepted],
-        columns=["participant", "month", "prefix"],
-    )
-    write_tsv(scans, folder / "accepted.tsv")
     write_tsv(_visits(index, accepted), folder / "visits.tsv")
     columns = [column.name for column in fields(Outcome)]
     courses = pd.DataFrame(map(vars, outcomes(index.visits)), columns=columns)
@@ -37,13 +33,31 @@ def write_accepted(index: Index, verdicts: Sequence[Verdict], folder: Path) -> N
     write_tsv(courses.astype(months), folder / "outcomes.tsv")
 
 
+def write_accepted_scans(verdicts: Sequence[Verdict], chain: str, path: Path) -> None:
+    """List those that are accepted, unless too many of the chain's own scans failed."""
+    own = [v for v in verdicts if v.chain == chain and not v.unanchored]
+    _stop_if_too_many_failed(own, path.parents[1] / "qc" / "index.html")
+    rows = [(*v.scan.key, str(v.scan.prefix(Path()))) for v in verdicts if v.accepted]
+    write_tsv(pd.DataFrame(rows, columns=["participant", "month", "prefix"]), path)
+
+
 def write_views(index: Index, verdicts: Sequence[Verdict], folder: Path) -> None:
     """Write the tables that tell people which scans were used, and what was left out."""
     exclusions = pd.DataFrame(
         map(vars, all_exclusions(index, verdicts)), columns=[f.name for f in fields(Exclusion)]
     )
-    scans = [_scan_row(v.scan, v.path, v.outcome) for v in verdicts if v.accepted]
-    scans += [_scan_row(scan, scan.candidates[0], "Not checked") for scan in index.pet]
+    scans = [
+        _scan_row(v.scan, v.path, v.outcome) | {"level": v.status.get("level"), "chain": v.chain}
+        for v in verdicts
+        if v.accepted
+    ]
+    settled = {(v.scan.modality, *v.scan.key) for v in verdicts}
+    settled |= {(e.item, e.participant, e.month) for e in index.exclusions}
+    scans += [
+        _scan_row(scan, scan.candidates[0], "Not checked")
+        for scan in index.scans + index.pet
+        if (scan.modality, *scan.key) not in settled
+    ]
     write_tsv(exclusions.astype({"month": "Int64"}), folder / "exclusions.tsv")
     write_tsv(cohort_flow(index, verdicts), folder / "flow.tsv")
     write_tsv(pd.DataFrame(scans, columns=_SCAN_COLUMNS), folder / "scans.tsv")
@@ -62,7 +76,7 @@ def _stop_if_too_many_failed(verdicts: Sequence[Verdict], qc_page: Path) -> None
     totals = Counter(verdict.diagnosis for verdict in verdicts)
     failures = Counter(verdict.diagnosis for verdict in failed)
     shares = ", ".join(f"{name} {failures[name]} of {totals[name]}" for name in sorted(totals))
-    examples = [f"  - {v.scan.stem}: {' '.join(v.status['failures'])}" for v in failed[:_EXAMPLES]]
+    examples = [f"  - {v.name}: {' '.join(v.status['failures'])}" for v in failed[:_EXAMPLES]]
     lines = [
         f"{len(failed)} of {len(verdicts)} scans failed quality control, which is over a fifth "
         f"({shares}). For example:",

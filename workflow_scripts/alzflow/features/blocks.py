@@ -7,6 +7,7 @@ import pandas as pd
 from alzflow.cohort.index import Index
 from alzflow.files import read_json
 from alzflow.imaging.outputs import ScanFiles
+from alzflow.imaging.pet.outputs import PetFiles
 from alzflow.tsv import read_tsv, write_tsv
 
 
@@ -16,11 +17,12 @@ def write_sheet_block(index: Index, block: str, path: Path) -> None:
     _write_block(visits, pd.DataFrame(index.blocks[block], dtype=float), path)
 
 
-def write_scan_block(results: Path, block: str, path: Path) -> None:
+def write_scan_block(results: Path, accepted: Path, block: str, path: Path) -> None:
     """One row for each accepted scan. A feature that a scan lacks is a missing value."""
-    accepted = read_tsv(results / "cohort" / "accepted.tsv")
-    values = [read_json(ScanFiles(results / prefix).block(block)) for prefix in accepted["prefix"]]
-    _write_block(accepted, pd.DataFrame(values, dtype=float), path)
+    scans = read_tsv(accepted)
+    files = PetFiles if block.startswith("pet_") else ScanFiles
+    values = [read_json(files(results / prefix).block(block)) for prefix in scans["prefix"]]
+    _write_block(scans, pd.DataFrame(values, dtype=float), path)
 
 
 def _write_block(visits: pd.DataFrame, features: pd.DataFrame, path: Path) -> None:

@@ -10,10 +10,21 @@ from urllib.parse import quote
 
 from alzflow.cohort.flow import all_exclusions, cohort_flow
 from alzflow.cohort.index import Index
+from alzflow.cohort.scope import LONGITUDINAL, PET, T1
 from alzflow.cohort.verdicts import Verdict
-from alzflow.imaging.outputs import ScanFiles
-from alzflow.imaging.quality import CUT_OFFS, CutOff
+from alzflow.imaging import quality
+from alzflow.imaging.chain_files import chain_files
+from alzflow.imaging.longitudinal import quality as longitudinal_quality
+from alzflow.imaging.pet import quality as pet_quality
+from alzflow.imaging.quality import CutOff
 from alzflow.report.templating import flow_table, write_page
+
+_TITLES = {T1: "T1", PET: "PET", LONGITUDINAL: "follow-up T1"}
+_CUT_OFFS = {
+    T1: quality.CUT_OFFS,
+    PET: pet_quality.CUT_OFFS,
+    LONGITUDINAL: longitudinal_quality.CUT_OFFS,
+}
 
 
 def write_qc_page(index: Index, verdicts: Sequence[Verdict], results: Path) -> None:
@@ -22,12 +33,24 @@ def write_qc_page(index: Index, verdicts: Sequence[Verdict], results: Path) -> N
         folder / "index.html",
         "qc.html",
         simulated=index.simulated,
-        outcomes=Counter(verdict.outcome for verdict in verdicts).most_common(),
         flow=flow_table(cohort_flow(index, verdicts)),
-        cut_offs=[(cut_off, _allowed(cut_off)) for cut_off in CUT_OFFS],
-        scans=[_card(verdict, results, folder) for verdict in sorted(verdicts, key=_margin)],
+        sections=[
+            _section(chain, own, results, folder)
+            for chain in _TITLES
+            if (own := [verdict for verdict in verdicts if verdict.chain == chain])
+        ],
         unlisted=[e for e in all_exclusions(index, verdicts) if e.stage == "files"],
     )
+
+
+def _section(chain: str, verdicts: list[Verdict], results: Path, folder: Path) -> dict[str, Any]:
+    return {
+        "chain": chain,
+        "title": _TITLES[chain],
+        "outcomes": Counter(verdict.outcome for verdict in verdicts).most_common(),
+        "cut_offs": [(cut_off, _allowed(cut_off)) for cut_off in _CUT_OFFS[chain]],
+        "cards": [_card(verdict, results, folder) for verdict in sorted(verdicts, key=_margin)],
+    }
 
 
 def _margin(verdict: Verdict) -> tuple[bool, float]:
@@ -36,17 +59,17 @@ def _margin(verdict: Verdict) -> tuple[bool, float]:
 
 
 def _card(verdict: Verdict, results: Path, folder: Path) -> dict[str, Any]:
-    picture = ScanFiles(verdict.scan.prefix(results)).picture
+    picture = chain_files(verdict.chain, verdict.scan, results).picture
     measures = verdict.status["measures"]
     return {
         "verdict": verdict,
         "picture": quote(os.path.relpath(picture, folder)) if picture.is_file() else None,
         "measures": [
             (cut_off.title, value, _allowed(cut_off), cut_off.margin(value) >= 0)
-            for cut_off in CUT_OFFS
+            for cut_off in _CUT_OFFS[verdict.chain]
             if (value := measures.get(cut_off.measure)) is not None
         ],
-        "passed_over": [e.reason for e in verdict.exclusions() if e.item == "t1 candidate"],
+        "passed_over": [e.reason for e in verdict.exclusions() if e.item != verdict.chain],
     }
 
 

@@ -19,7 +19,7 @@ from alzflow.settings.yaml_file import read_settings_file
 Settings = dict[str, Any]
 
 _STANDARD_BLOCKS = (
-    *("apoe", "clinical", "cognitive", "csf", "snp"),
+    *("apoe", "clinical", "cognitive", "csf", "intensity", "snp"),
     *("radiomics", "texture", "thickness", "vbm", "volume"),
 )
 

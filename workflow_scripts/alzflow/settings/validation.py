@@ -10,6 +10,7 @@ from jsonschema import Draft202012Validator, ValidationError
 
 _KINDS = {
     "array": "a list, such as [a, b]",
+    "boolean": "true or false",
     "integer": "a whole number",
     "null": "empty",
     "number": "a number",

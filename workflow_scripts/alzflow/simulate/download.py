@@ -39,6 +39,7 @@ def _write(folder: Path, options: Options) -> None:
     records = [record for person in people for record in measure(person, options.old)]
     imaged = {
         "all": records,
+        "mci": [r for r in records if r.visit.month == 0 or r.person.baseline.diagnosis == "MCI"],
         "baseline": [record for record in records if record.visit.month == 0],
         "none": [],
     }[options.images]

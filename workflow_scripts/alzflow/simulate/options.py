@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from alzflow.errors import InputError
 
 LAYOUTS = ("current", "old")
-IMAGES = ("all", "baseline", "none")
+IMAGES = ("all", "mci", "baseline", "none")
 LIMITS = {"people": (1, 2500), "voxel_mm": (1, 5), "effect": (0, 3), "seed": (0, 2**32 - 1)}
 
 

@@ -9,6 +9,6 @@ from alzflow.settings.places import keep_apart
 
 def run(cohort: dict[str, Any], output: Path) -> None:
     index = build_index(cohort, Path())
-    keep_apart(Path(), (path for scan in index.scans for path in scan.candidates))
+    keep_apart(Path(), (path for scan in index.scans + index.pet for path in scan.candidates))
     print(*index.notes, sep="\n")
     index.save(output)

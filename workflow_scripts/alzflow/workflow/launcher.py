@@ -6,6 +6,7 @@ alzflow from the installation that it lies in.
 
 import faulthandler
 import fcntl
+import gc
 import hashlib
 import importlib
 import importlib.util
@@ -19,6 +20,7 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 STATE = Path(".snakemake/alzflow")
@@ -63,7 +65,7 @@ def main(step: str, threads: str, log: str) -> int:
         try:
             with _job_lock(), _private_temporary_folder(log):
                 _place_caches()
-                importlib.import_module(f"alzflow.steps.{step}").run(**arguments)
+                _import_step(step).run(**arguments)
                 _record_versions(step, Path(log))
         except InputError as error:
             message = str(error)
@@ -77,6 +79,15 @@ def main(step: str, threads: str, log: str) -> int:
     if QUOTES_LOGS not in os.environ:
         print(message, file=sys.stderr)
     return 1
+
+
+def _import_step(step: str) -> ModuleType:
+    """Imports make many objects and no garbage. Searching them takes a fifth of a short job."""
+    gc.disable()
+    module = importlib.import_module(f"alzflow.steps.{step}")
+    gc.freeze()
+    gc.enable()
+    return module
 
 
 def _record_versions(step: str, log: Path) -> None:

@@ -2,10 +2,14 @@
 
 from pathlib import Path
 
+from alzflow.cohort.scope import T1
+from alzflow.imaging.longitudinal.outputs import GridFiles, VisitFiles
 from alzflow.imaging.outputs import AtlasFiles, ScanFiles
+from alzflow.imaging.pet.outputs import PetFiles
 
 RESULTS = Path("results")
 REPORT = RESULTS / "report.html"
+OVERVIEW = [RESULTS / "overview" / name for name in ("tables", "figures")]
 QC_PAGE = RESULTS / "qc" / "index.html"
 
 COHORT = RESULTS / "cohort"
@@ -13,6 +17,7 @@ INDEX = COHORT / "index.json"
 VISITS = COHORT / "visits.tsv"
 OUTCOMES = COHORT / "outcomes.tsv"
 ACCEPTED = COHORT / "accepted.tsv"
+ACCEPTED_SUBSET = COHORT / "accepted_{subset}.tsv"
 FLOW = COHORT / "flow.tsv"
 SNPS = COHORT / "snps.tsv"
 SCANS = COHORT / "scans.tsv"
@@ -23,12 +28,17 @@ RESOURCES = RESULTS / "resources"
 TEMPLATE = RESOURCES / "template"
 TEMPLATE_DONE = TEMPLATE / "template.json"
 ATLASES = RESOURCES / "atlases"
+GRID = GridFiles(RESOURCES / "longitudinal")
 
 SCAN = ScanFiles(RESULTS / "derivatives/sub-{label}/ses-{session}/anat/sub-{label}_ses-{session}")
+PET = PetFiles(SCAN.prefix.parents[1] / "pet" / SCAN.prefix.name)
+VOLUME = VisitFiles(SCAN.prefix)
+BASELINE_VOLUME = VisitFiles(Path(str(SCAN.prefix).replace("{session}", "M000")))
 
 FEATURES = RESULTS / "features"
 BLOCK = FEATURES / "{block}.tsv"
 VBM = FEATURES / "vbm.npy"
+VOXEL_BLOCKS = ("vbm", "intensity", "intensity_baseline")
 
 PAPER = RESULTS / "{paper}"
 FIT = PAPER / "fits" / "{task}_{protocol}.json"
@@ -43,8 +53,18 @@ def atlas_files(name: str) -> list[Path]:
     return [atlas.labels, atlas.lookup, atlas.regions]
 
 
+def atlas_of(block: str) -> str | None:
+    """The atlas behind a block that is made from scans."""
+    kind, _, atlas = block.partition("_")
+    return atlas if kind in ("gm", "pet") else None
+
+
+def accepted(subset: str) -> Path:
+    return ACCEPTED if subset == T1 else fill(ACCEPTED_SUBSET, subset=subset)
+
+
 def block_file(name: str) -> Path:
-    return VBM if name == "vbm" else fill(BLOCK, block=name)
+    return FEATURES / f"{name}.npy" if name in VOXEL_BLOCKS else fill(BLOCK, block=name)
 
 
 def fill(pattern: Path, **wildcards: str) -> Path:

@@ -1,27 +1,93 @@
 """What a study's cohort and settings support: its blocks, atlases, papers and tasks."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import product
 
 from alzflow.cohort.adni.needs import source_of
 from alzflow.cohort.index import Index, Scan
+from alzflow.cohort.scope import LONGITUDINAL, PET, T1, Key, Scope, by_participant, scans_in
 from alzflow.errors import InputError
-from alzflow.evaluation.tasks import Task
+from alzflow.evaluation.sites import Sites
+from alzflow.evaluation.tasks import PROTOCOLS, Task
 from alzflow.imaging.atlas_catalogue import ANATOMY, BUILT_IN
 from alzflow.papers.classes import derived_classes
+from alzflow.papers.huang2017.people import scan_months
 from alzflow.papers.registry import PAPERS, plan_tasks, usable_blocks
+from alzflow.papers.selection import Selection, select
+from alzflow.papers.site_rules import admitting
 from alzflow.settings.load import Settings
+from alzflow.workflow.paths import atlas_of
+
+# The subset of longitudinal volumes that stands for everybody at month 0.
+BASELINE = "baseline"
 
 
 @dataclass(frozen=True)
 class Plan:
     settings: Settings
     index: Index
+    # The atlases that could not be had, and why.
+    unobtainable: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property
-    def scans(self) -> dict[tuple[str, str], Scan]:
-        return {(scan.label, scan.session): scan for scan in self.index.scans}
+    def _mapped(self) -> Scope:
+        everywhere = self.settings["longitudinal"]["full_chain"]
+        visits = by_participant(
+            (v.participant, v.month) for v in self.index.visits if everywhere or v.month == 0
+        )
+        return {T1: visits if self.index.scans else {}, PET: visits if self.index.pet else {}}
+
+    @cached_property
+    def scope(self) -> Scope:
+        """The visits that each chain is for, should a target need it."""
+        return {**self._mapped, LONGITUDINAL: self._followed()}
+
+    def _followed(self) -> dict[str, list[int]]:
+        """The people and months that huang2017 can use."""
+        paper = "huang2017"
+        if paper not in self.papers or "intensity" not in self.paper_blocks(paper):
+            return {}
+        settings, scanned = self.settings[paper], by_participant(s.key for s in self.index.scans)
+        wanted: set[Key] = set()
+        for task, protocol in product(self.tasks(paper), PROTOCOLS):
+            for name, visits in self.selection(paper, task, protocol).histories.items():
+                months = {visit.month for visit in visits}.intersection(settings["months"])
+                wanted |= {(name, month) for month in months | scan_months(scanned[name], settings)}
+            # Without a volume, someone lost to a confound would be put down as lacking one.
+            wanted |= {(name, 0) for name in self.selection(paper, task, protocol, []).labels}
+        return by_participant(wanted)
+
+    def scope_of(self, subset: str) -> Scope:
+        """That of one chain, or of everybody's baseline volume, with the T1s that it rests on."""
+        if subset == BASELINE:
+            baselines = by_participant((name, 0) for name in self.having("intensity"))
+            return {T1: self._mapped[T1], LONGITUDINAL: baselines}
+        return {T1: self._mapped[T1], subset: self.scope[subset]}
+
+    def scans(self, chain: str) -> list[Scan]:
+        return scans_in(self.index, self.scope if chain == LONGITUDINAL else self._mapped, chain)
+
+    def having(self, block: str) -> set[str]:
+        """Who has some value of the block at baseline, before any quality control of ours."""
+        if block not in self._having:
+            self._having[block] = _having(self.index, self._mapped, block)
+        return self._having[block]
+
+    @cached_property
+    def _having(self) -> dict[str, set[str]]:
+        return {}
+
+    def selection(
+        self, paper: str, task: Task, protocol: str, confounds: list[str] | None = None
+    ) -> Selection:
+        measured = {block: self.having(block) for block in self.paper_blocks(paper)}
+        admission = PAPERS[paper].admission(self.settings[paper], protocol)
+        admission = admitting(admission, Sites.of(self.settings["evaluation"]))
+        factors = self.settings["evaluation"]["confounds"] if confounds is None else confounds
+        return select(task, self.index.visits, measured, factors, admission)
 
     @cached_property
     def baseline_counts(self) -> Counter[str]:
@@ -33,22 +99,36 @@ class Plan:
         atlases = dict.fromkeys(
             [ANATOMY, *self.settings["atlases"], *self.settings["custom_atlases"]]
         )
-        from_scans = [*(f"gm_{atlas}" for atlas in atlases), "texture"]
         snp = ["snp"] if self.index.genotyped else []
-        return [*self.index.blocks, *snp, *(from_scans if self.index.scans else [])]
+        return list(dict.fromkeys([*self.index.blocks, *snp, *self._of_scans(atlases, "texture")]))
 
     @cached_property
     def available_blocks(self) -> list[str]:
         """With those that are made only when a paper asks for them."""
-        on_demand = ["vbm", *(f"gm_{atlas}" for atlas in BUILT_IN)] if self.index.scans else []
-        return list(dict.fromkeys([*self.blocks, *on_demand]))
+        return list(dict.fromkeys([*self.blocks, *self._of_scans(BUILT_IN, "vbm", "intensity")]))
+
+    def _of_scans(self, atlases: Iterable[str], *others: str) -> list[str]:
+        kinds = [kind for kind, chain in (("gm", T1), ("pet", PET)) if self.scans(chain)]
+        return (
+            [*(f"{kind}_{atlas}" for kind in kinds for atlas in atlases), *others] if kinds else []
+        )
+
+    def require_atlases(self, blocks: Iterable[str], remedy: str) -> None:
+        for block in blocks:
+            problem = self.unobtainable.get(atlas_of(block) or "")
+            if problem and block not in self.index.blocks:
+                raise InputError(f"The block {block} lacks its atlas. {problem} {remedy}")
 
     def wanted_blocks(self, paper: str) -> list[str]:
         return PAPERS[paper].wanted_blocks(self.settings[paper], self.available_blocks)
 
     def paper_blocks(self, paper: str) -> list[str]:
         wanted = self.wanted_blocks(paper)
-        return usable_blocks(paper, wanted, self.available_blocks, self.to_download(wanted))
+        blocks = usable_blocks(paper, wanted, self.available_blocks, self.to_download(wanted))
+        self.require_atlases(
+            blocks, f"Or give `{paper}` a packaged atlas, as docs/{paper}.md shows."
+        )
+        return blocks
 
     def to_download(self, blocks: list[str]) -> str | None:
         """Where an ADNI study gets these blocks."""
@@ -81,3 +161,17 @@ class Plan:
     @property
     def papers(self) -> list[str]:
         return [paper for paper in PAPERS if paper not in self.unsupported]
+
+
+def _having(index: Index, scope: Scope, block: str) -> set[str]:
+    if block in index.blocks:
+        columns = index.blocks[block].values()
+        return {
+            visit.participant
+            for row, visit in enumerate(index.visits)
+            if visit.month == 0 and any(values[row] is not None for values in columns)
+        }
+    if block == "snp":
+        return set(index.genotyped)
+    scans = scans_in(index, scope, PET if block.startswith("pet_") else T1)
+    return {scan.participant for scan in scans if scan.month == 0}

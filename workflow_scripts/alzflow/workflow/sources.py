@@ -1,6 +1,7 @@
 """The user's files, as arguments of the steps and as what the index depends on."""
 
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -20,8 +21,15 @@ from alzflow.workflow.invocation import Source
 _TABLES = (".csv", ".tsv", ".xlsx", ".xml")
 
 
-def listing(cohort: Settings, fingerprints: Fingerprints) -> list[Any]:
-    """The names and contents of everything that the index is made from."""
+@dataclass(frozen=True)
+class Listed:
+    """The names and contents of everything that the index is made from, and the files read."""
+
+    signature: list[Any]
+    read: list[Path]
+
+
+def listing(cohort: Settings, fingerprints: Fingerprints) -> Listed:
     genotypes = [path for found in named_in(cohort, Path()).values() for path in found]
     seen: list[Any] = []
     if cohort.get("adni"):
@@ -44,7 +52,7 @@ def listing(cohort: Settings, fingerprints: Fingerprints) -> list[Any]:
     found += [part for part in genotype_parts if part.suffix in PLINK_PARTS[1:]]
     # A BIDS subject's folder holds much that is never read, so only its name counts.
     read = [path for path in found if not (cohort["bids"] and path.is_dir())]
-    return [found, fingerprints.of(read), seen]
+    return Listed([found, fingerprints.of(read), seen], read)
 
 
 def _glimpse(series: Series) -> list[Any]:

@@ -4,40 +4,79 @@ A target lists every file on the way, not just the last ones. A failed job loses
 record, and Snakemake would otherwise take the older results that follow it to be up to date.
 """
 
+from collections.abc import Set
 from pathlib import Path
 
+from alzflow.cohort.scope import LONGITUDINAL, PET, T1, Scope, scans_in
 from alzflow.evaluation.tasks import PROTOCOLS
 from alzflow.imaging.atlas_catalogue import ANATOMY
+from alzflow.imaging.chain_files import chain_files
 from alzflow.imaging.outputs import ScanFiles
+from alzflow.imaging.pet.outputs import PetFiles
 from alzflow.papers.registry import PAPERS
 from alzflow.workflow import paths
-from alzflow.workflow.plan import Plan
+from alzflow.workflow.plan import BASELINE, Plan
 
 TARGETS = ("cohort", "features", *PAPERS, "report", "all")
 
 
-def files(plan: Plan, target: str, reported: list[str]) -> list[Path]:
-    """`reported` names the papers that the report covers, if the target has one."""
+def files(plan: Plan, target: str, covered: list[str]) -> list[Path]:
+    """`covered` names the papers that the report covers, if the target has one."""
     wanted = [paths.VISITS, paths.ACCEPTED, paths.FLOW, paths.SCANS, paths.EXCLUSIONS]
     wanted.append(paths.OUTCOMES)
-    if plan.index.scans:
-        wanted += [paths.TEMPLATE_DONE, *statuses(plan), paths.QC_PAGE]
+    if plan.scans(T1):
+        wanted += [paths.TEMPLATE_DONE, *statuses(plan, plan.scope_of(T1)), paths.QC_PAGE]
     if target in ("features", "all"):
-        wanted += _blocks(plan, plan.blocks)
-    for paper in [target] if target in PAPERS else reported:
-        wanted += _blocks(plan, plan.paper_blocks(paper))
+        wanted += block_files(plan, plan.blocks)
+    for paper in [target] if target in PAPERS else covered:
+        wanted += block_files(plan, plan.paper_blocks(paper))
         wanted += [*fits(plan, paper), *drawing_aids(plan, paper), *results(paper)]
     if target in ("report", "all"):
-        wanted.append(paths.REPORT)
+        wanted += filter(None, [paths.REPORT, *paths.OVERVIEW, table_if_any(plan, "cognitive")])
     return list(dict.fromkeys(wanted))
 
 
-def statuses(plan: Plan) -> list[Path]:
-    return [scan.status for scan in _scans(plan)]
+def reported(plan: Plan, asked: Set[str]) -> list[str]:
+    """The papers that have been run, or are asked for in this run."""
+    return [
+        paper
+        for paper in plan.papers
+        if asked & {paper, "all"} or paths.fill(paths.PAPER, paper=paper).exists()
+    ]
+
+
+def blocks(plan: Plan, asked: Set[str]) -> set[str]:
+    """The blocks that a run of these targets makes."""
+    papers = reported(plan, asked) if asked & {"report", "all"} else asked & set(plan.papers)
+    wanted = {block for paper in papers for block in plan.paper_blocks(paper)}
+    return wanted.union(plan.blocks) if asked & {"features", "all"} else wanted
+
+
+def subset_of(block: str) -> str:
+    """Which scans a block is made from, if it is made from scans."""
+    if block.startswith("pet_"):
+        return PET
+    return {"intensity": LONGITUDINAL, "intensity_baseline": BASELINE}.get(block, T1)
+
+
+def statuses(plan: Plan, scope: Scope) -> list[Path]:
+    """Those that hold a verdict, which a baseline's volume does not."""
+    return [
+        chain_files(chain, scan, paths.RESULTS).status
+        for chain in scope
+        for scan in scans_in(plan.index, scope, chain)
+        if chain != LONGITUDINAL or scan.month
+    ]
+
+
+def volumes(plan: Plan, subset: str) -> list[Path]:
+    scans = scans_in(plan.index, plan.scope_of(subset), LONGITUDINAL)
+    return [chain_files(LONGITUDINAL, scan, paths.RESULTS).status for scan in scans]
 
 
 def scan_blocks(plan: Plan, block: str) -> list[Path]:
-    return [scan.block(block) for scan in _scans(plan)]
+    chain, files = (PET, PetFiles) if subset_of(block) == PET else (T1, ScanFiles)
+    return [files(scan.prefix(paths.RESULTS)).block(block) for scan in plan.scans(chain)]
 
 
 def fits(plan: Plan, paper: str) -> list[Path]:
@@ -48,15 +87,14 @@ def fits(plan: Plan, paper: str) -> list[Path]:
     ]
 
 
-def cognitive(plan: Plan) -> Path | None:
-    return paths.block_file("cognitive") if "cognitive" in plan.blocks else None
+def table_if_any(plan: Plan, block: str) -> Path | None:
+    return paths.block_file(block) if block in plan.blocks else None
 
 
 def drawing_aids(plan: Plan, paper: str) -> list[Path]:
-    """The atlas that names clusters, and the test scores of the demographics table."""
+    """The atlas that names clusters, and the test scores and weights of the demographics table."""
     atlas = paths.atlas_files(ANATOMY) if "vbm" in plan.paper_blocks(paper) else []
-    scores = cognitive(plan)
-    return [*atlas, scores] if scores else atlas
+    return [*atlas, *filter(None, (table_if_any(plan, name) for name in ("cognitive", "clinical")))]
 
 
 def results(paper: str) -> list[Path]:
@@ -64,19 +102,27 @@ def results(paper: str) -> list[Path]:
     return [paths.fill(pattern, paper=paper) for pattern in made]
 
 
-def _scans(plan: Plan) -> list[ScanFiles]:
-    return [ScanFiles(scan.prefix(paths.RESULTS)) for scan in plan.index.scans]
-
-
-def _blocks(plan: Plan, blocks: list[str]) -> list[Path]:
+def block_files(plan: Plan, blocks: list[str]) -> list[Path]:
+    """The blocks, and every file on the way to them."""
+    plan.require_atlases(blocks, "Or take it out of `atlases`.")
     wanted = [paths.block_file(block) for block in blocks]
     for block in blocks:
-        if block in plan.index.blocks:
-            continue
-        if block == "snp":
+        if block == "snp" and block not in plan.index.blocks:
             wanted.append(paths.SNPS)
-        elif block != "vbm":
-            wanted += scan_blocks(plan, block)
-            if block.startswith("gm_"):
-                wanted += paths.atlas_files(block.removeprefix("gm_"))
+        elif block not in plan.index.blocks:
+            wanted += _behind(plan, block)
+    return wanted
+
+
+def _behind(plan: Plan, block: str) -> list[Path]:
+    subset = subset_of(block)
+    wanted = [paths.accepted(subset)]
+    if subset in (LONGITUDINAL, BASELINE):
+        wanted += [paths.GRID.description, paths.GRID.mask, *volumes(plan, subset)]
+    elif block != "vbm":
+        wanted += scan_blocks(plan, block)
+    if atlas := paths.atlas_of(block):
+        wanted += paths.atlas_files(atlas)
+    if subset == PET:
+        wanted += statuses(plan, {PET: plan.scope[PET]}) + scan_blocks(plan, f"gm_{atlas}")
     return wanted

@@ -69,7 +69,9 @@ def read_adni(settings: Mapping[str, Any], study: Path, problems: Problems) -> I
     from_scans = sum((v.participant, 0) in scanned for v in selection.baselines.values())
     icv = regional.icv if sum(month == 0 for _, month in regional.icv) >= from_scans else {}
     for key, visit in selection.visits.items():
-        strength = strengths[key] or regional.field_strengths.get(key)
+        # A follow-up scan that was not downloaded is no change of scanner.
+        tabled = None if images.t1 and visit.month else regional.field_strengths.get(key)
+        strength = strengths[key] or tabled
         selection.visits[key] = replace(visit, icv=icv.get(key), field_strength=strength)
     recorded = any(scanned.values()) or regional.any_field_strength
     selection.by_baseline("field_strength", wanted and [wanted], recorded)
