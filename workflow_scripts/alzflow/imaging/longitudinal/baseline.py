@@ -18,6 +18,7 @@ from alzflow.imaging.warp import Warp
 # The window of the registration's metric sees this far beyond the brain. The face is not kept.
 SURROUNDINGS_MM = 12
 BIAS_SIGMA_MM = 4
+DENOISING_SIGMA_MM = 0.6
 
 
 def anchor_baseline(stored: Volume, chain: ScanFiles, grid: Grid) -> tuple[Anchor, NDArray]:
@@ -27,23 +28,35 @@ def anchor_baseline(stored: Volume, chain: ScanFiles, grid: Grid) -> tuple[Ancho
     chain_affine = np.loadtxt(chain.affine) @ np.linalg.inv(world_to_upright(stored))
     to_template = _closest_affine(mask, chain_affine, Warp.load(chain.warp))
 
-    coarse = mask.cropped(mask.box(SURROUNDINGS_MM)).grid(ANCHOR_MM)
+    box = mask.box(SURROUNDINGS_MM)
+    coarse = mask.cropped(box).grid(ANCHOR_MM)
     brain = coarse.like(mask.resampled(coarse).data > 0.5)
-    soft = scan.antialiased(coarse)
-    surroundings = brain.smoothed(SURROUNDINGS_MM / 3).data > 0
-    head = coarse.like(soft.resampled(coarse).data * surroundings)
     corrected = Volume.load(chain.affine_t1).moved(np.linalg.inv(to_template))
     bias = _chain_bias(scan, mask, corrected, coarse)
-
     inside = mask.moved(to_template).sample(grid.mask.points()) > 0.5
     values = corrected_values(
         scan.moved(to_template), bias.moved(to_template), grid.mask.filled(inside)
     )
-    bands = np.zeros(len(inside), np.uint8)
-    bands[inside] = scale.bands(values)
-    stripped = read_json(chain.status)["stripped"]
-    anchor = Anchor(head, brain, bias, to_template, cranium_centre(soft), bands, stripped)
-    return anchor, np.interp(values, scale.landmarks(values), grid.landmarks)
+
+    soft = scan.antialiased(coarse)
+    surroundings = brain.smoothed(SURROUNDINGS_MM / 3).data > 0
+    anchor = Anchor(
+        head=coarse.like(soft.resampled(coarse).data * surroundings),
+        brain=brain,
+        bias=bias,
+        slope=coarse.like(_slope(scan.cropped(box)).reduced(coarse).data * brain.data),
+        to_template=to_template,
+        centre=cranium_centre(soft),
+        inside=inside,
+        deciles=scale.own_deciles(values),
+        stripped=read_json(chain.status)["stripped"],
+    )
+    return anchor, scale.matched(values, anchor.deciles, grid.landmarks)
+
+
+def _slope(scan: Volume) -> Volume:
+    gradient = np.gradient(scan.smoothed(DENOISING_SIGMA_MM).data, *scan.spacing.tolist())
+    return scan.like(np.linalg.norm(gradient, axis=0))
 
 
 def _closest_affine(mask: Volume, affine: NDArray, warp: Warp) -> NDArray:

@@ -91,7 +91,7 @@ def _remove_images(files: VisitFiles) -> None:
 
 
 def _placed(intensities: NDArray, anchor: Anchor, grid: Grid) -> Volume:
-    return grid.mask.filled(anchor.bands > 0).filled(intensities.astype(np.float32))
+    return grid.mask.filled(anchor.inside).filled(intensities.astype(np.float32))
 
 
 def _write_volume(stored: Volume, to_template: NDArray, volume: Volume, files: VisitFiles) -> None:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from alzflow.imaging.engines import Engine
 from alzflow.imaging.longitudinal import scale
 from alzflow.imaging.longitudinal.anchor import Anchor
-from alzflow.imaging.longitudinal.change import shading_since_baseline, unchanged
+from alzflow.imaging.longitudinal.change import scanner_change
 from alzflow.imaging.longitudinal.grid import Grid
 from alzflow.imaging.longitudinal.measures import quality_measures
 from alzflow.imaging.longitudinal.pose import find_pose
@@ -33,20 +33,19 @@ def follow(scan: Volume, anchor: Anchor, grid: Grid, engine: Engine) -> FollowUp
         raise UnusableScanError(NO_BRAIN)
     to_baseline = np.linalg.inv(pose)
     seen = soft.moved(to_baseline).resampled(anchor.head)
-    in_brain = seen.data[anchor.brain.data]
+    in_brain = seen.data[anchor.inner.data]
     if np.mean(in_brain > 0) < 0.5 or in_brain.min() == in_brain.max():
         raise UnusableScanError(NO_BRAIN)
-    bias = seen.like(anchor.bias.data * shading_since_baseline(seen, anchor).data)
-    tissue = in_brain / bias.data[anchor.brain.data]
+    change = scanner_change(seen, anchor)
 
     to_template = anchor.to_template @ to_baseline
-    brain = grid.mask.filled(anchor.bands > 0)
-    values = corrected_values(scan.moved(to_template), bias.moved(anchor.to_template), brain)
-    steady = unchanged(tissue, anchor).moved(anchor.to_template).nearest(brain.points())
-    steady &= values > 0
-    if not steady.any():
-        raise UnusableScanError(NO_BRAIN)
-    deciles = scale.carried_deciles(values[steady], anchor.bands[anchor.bands > 0][steady])
-    intensities = np.interp(values, scale.landmarks(values, deciles), grid.landmarks)
-    measures = quality_measures(scan.moved(to_baseline), bias, tissue, anchor)
-    return FollowUp(to_template, intensities, measures)
+    values = corrected_values(
+        scan.moved(to_template),
+        change.bias.moved(anchor.to_template),
+        grid.mask.filled(anchor.inside),
+    )
+    return FollowUp(
+        to_template,
+        scale.matched(values, change.deciles, grid.landmarks),
+        quality_measures(scan.moved(to_baseline), seen, change.bias, anchor),
+    )

@@ -15,23 +15,25 @@ GREY_QUANTILES = (0.3, 0.5)
 WHITE_QUANTILES = (0.8, 0.98)
 
 
-def quality_measures(
-    scan: Volume, bias: Volume, tissue: NDArray, anchor: Anchor
-) -> dict[str, float]:
-    """`scan` and its `bias` are in the baseline's pose; `tissue` is like the anchor's."""
-    inner = anchor.brain.like(ndimage.binary_erosion(anchor.brain.data, iterations=2))
-    details = [_detail(anchor.brain.filled(one), inner) for one in (anchor.tissue, tissue)]
+def quality_measures(scan: Volume, seen: Volume, bias: Volume, anchor: Anchor) -> dict[str, float]:
+    """`scan` is in the baseline's pose, and `seen` is the same on the anchor's grid."""
+    inner = anchor.inner
+    baseline = anchor.head.data / anchor.bias.data
+    before, after = _detail(baseline, inner), _detail(seen.data / bias.data, inner)
     measures = {
-        "similarity": np.corrcoef(details)[0, 1],
+        "similarity": np.corrcoef(before, after)[0, 1],
+        "sharpness": after.std() / before.std(),
         "coverage": _coverage(scan, anchor),
-        "contrast_to_noise": _contrast_to_noise(scan, bias, anchor),
+        "contrast_to_noise": _contrast_to_noise(scan, bias, baseline, anchor.brain),
     }
     return {name: round(float(np.nan_to_num(value)), 4) for name, value in measures.items()}
 
 
-def _detail(tissue: Volume, inner: Volume) -> NDArray:
-    around = tissue.like(tissue.data * inner.data).smoothed(DETAIL_SIGMA_MM).data[inner.data]
-    return tissue.data[inner.data] - around / inner.smoothed(DETAIL_SIGMA_MM).data[inner.data]
+def _detail(corrected: NDArray, inner: Volume) -> NDArray:
+    """What is left without the local mean, in units of the brain's own spread of intensity."""
+    around = inner.like(corrected * inner.data).smoothed(DETAIL_SIGMA_MM).data[inner.data]
+    values = corrected[inner.data]
+    return (values - around / inner.smoothed(DETAIL_SIGMA_MM).data[inner.data]) / values.std()
 
 
 def _coverage(scan: Volume, anchor: Anchor) -> float:
@@ -42,10 +44,10 @@ def _coverage(scan: Volume, anchor: Anchor) -> float:
     return float(signal[anchor.brain.data].mean())
 
 
-def _contrast_to_noise(scan: Volume, bias: Volume, anchor: Anchor) -> float:
+def _contrast_to_noise(scan: Volume, bias: Volume, baseline: NDArray, brain: Volume) -> float:
     """From the scan's own voxels, since interpolation would hide its noise."""
-    values = scan.nearest(anchor.brain.points()) / bias.data[anchor.brain.data]
-    tissue = anchor.tissue
+    values = scan.nearest(brain.points()) / bias.data[brain.data]
+    tissue = baseline[brain.data]
     limits = np.quantile(tissue, [GREY_QUANTILES, WHITE_QUANTILES])
     grey, white = (values[(tissue >= low) & (tissue <= high)] for low, high in limits)
     return float(np.median(white) - np.median(grey)) / spread(white)

@@ -13,8 +13,9 @@ from alzflow.imaging.longitudinal.anchor import Anchor
 from alzflow.imaging.volume import Volume
 
 START_PITCH_DEGREES = (0, -30, 30)
-# From this local correlation on, the head has been found, and no other start is tried.
-FOUND = 0.6
+# From this similarity on, of greedy's best 10,000, the head is found and no other start is tried.
+FOUND = 8500
+# Finer than the anchor, so that interpolating it favours no pose.
 MOVING_MM = 1.5
 
 
@@ -28,8 +29,10 @@ def cranium_centre(scan: Volume) -> NDArray:
 def find_pose(soft: Volume, anchor: Anchor, engine: Engine) -> NDArray:
     """The matrix from the baseline's points to the scan's. `soft` is as smooth as the anchor."""
     search = anchor.head.grid(SEARCH_MM)
-    fixed, mask = anchor.head.reduced(search), anchor.brain.resampled(search, order=0)
     moving = soft.resampled(soft.grid(MOVING_MM)) if soft.spacing.max() < MOVING_MM else soft
+    # greedy's single precision fails in very large or small units.
+    head, moving = (one.like(one.data / (one.data.mean() or 1)) for one in (anchor.head, moving))
+    fixed, mask = head.reduced(search), anchor.brain.resampled(search, order=0)
     small = moving.reduced(moving.grid(SEARCH_MM))
     tries = []
     for start in _starts(anchor.centre, cranium_centre(soft)):
@@ -37,7 +40,7 @@ def find_pose(soft: Volume, anchor: Anchor, engine: Engine) -> NDArray:
         if tries[-1][1] > FOUND:
             break
     rough, _ = max(tries, key=lambda found: found[1])
-    return engine.linear(anchor.head, moving, anchor.brain, rough, 6)[0]
+    return engine.linear(head, moving, anchor.brain, rough, 6)[0]
 
 
 def _starts(baseline_centre: NDArray, centre: NDArray) -> Iterator[NDArray]:

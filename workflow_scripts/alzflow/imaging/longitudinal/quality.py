@@ -6,16 +6,25 @@ CUT_OFFS = [
     CutOff(
         "similarity",
         "Match to the baseline",
-        low=0.6,
+        low=0.7,
         high=None,
         usual=0.95,
         meaning="The correlation of the brain's fine detail with the baseline's. It is low for "
         "another person's head, a mirrored one, or a failed alignment.",
     ),
     CutOff(
+        "sharpness",
+        "Sharpness against the baseline",
+        low=0.7,
+        high=1.4,
+        usual=1,
+        meaning="The share of the brain's contrast that lies in fine detail, over the baseline's. "
+        "A scan that is much more blurred, or much less, differs from it at every edge.",
+    ),
+    CutOff(
         "coverage",
         "Share of the baseline's brain in view",
-        low=0.98,
+        low=0.99,
         high=None,
         usual=1,
         meaning="How much of the baseline's brain mask has signal in this scan. It is low when "
