@@ -61,6 +61,7 @@ def test_rounding_never_becomes_a_component(seed, genotypes, width):
         ("rbf", False, False, 2),
         ("poly", False, True, 2),
         ("sigmoid", False, True, 2),
+        ("linear", True, True, 2),
     ],
 )
 def test_the_search_scores_and_predicts_as_gridsearchcv_does(kernel, balanced, refit, n_classes):

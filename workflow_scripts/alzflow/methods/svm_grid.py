@@ -34,14 +34,14 @@ class SvmGrid:
 
     If `relative`, gamma is divided by the training features' total variance. The `kernel` is
     `SVC`'s of that name, with no constant term. "poly" needs a `degree`; given one, "rbf" becomes
-    the mean of the Gaussian and a normalised polynomial kernel.
+    the mean of the Gaussian and a normalised polynomial kernel. "linear" ignores gamma.
     """
 
     c: Sequence[float] = C_GRID
     gamma: Sequence[float] = GAMMA_GRID
     degree: int | None = None
     balanced: bool = True
-    kernel: Literal["rbf", "poly", "sigmoid"] = "rbf"
+    kernel: Literal["rbf", "poly", "sigmoid", "linear"] = "rbf"
     relative: bool = True
 
     def search(self, folds: Sequence[InnerFold], labels: np.ndarray) -> GridScores:
@@ -77,7 +77,7 @@ class SvmGrid:
         svc = SVC(C=c, class_weight="balanced" if self.balanced else None, break_ties=True)
         if self.kernel == "poly":
             return svc.set_params(kernel="poly", gamma=gamma / scale, degree=self.degree)
-        if self.kernel == "sigmoid" or self.degree is None:
+        if self.kernel != "rbf" or self.degree is None:
             return svc.set_params(kernel=self.kernel, gamma=gamma / scale)
         return svc.set_params(kernel=partial(_mixed, gamma=gamma, degree=self.degree, scale=scale))
 
@@ -92,10 +92,12 @@ class SvmGrid:
                 gaussian = np.exp(-gamma * distances)
                 yield gaussian if polynomial is None else (gaussian + polynomial) / 2
             return
-        products = features @ features.T / scale
+        products = features @ features.T
         for gamma in self.gamma:
-            scaled = gamma * products
-            yield scaled**self.degree if self.kernel == "poly" else np.tanh(scaled)
+            if self.kernel == "poly":
+                yield (gamma / scale * products) ** self.degree
+            else:
+                yield products if self.kernel == "linear" else np.tanh(gamma / scale * products)
 
 
 class GridSvm(TunedSvm):
