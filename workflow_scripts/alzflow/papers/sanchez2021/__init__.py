@@ -1,0 +1,1 @@
+"""Sánchez-Reyna et al. 2021: a genetic algorithm over clinical tables."""
