@@ -12,12 +12,14 @@ include: "rules/imaging.smk"
 include: "rules/features.smk"
 include: "rules/pet.smk"
 include: "rules/longitudinal.smk"
+include: "rules/freesurfer.smk"
 include: "rules/papers.smk"
 include: "rules/report.smk"
+include: "rules/comparison.smk"
 
 
 rule all:
-    """Everything that the cohort supports, and the report."""
+    """Everything that the cohort supports but the audit, and the report."""
     default_target: True
     input:
         study.target("all"),

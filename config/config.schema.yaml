@@ -77,6 +77,13 @@ properties:
       voxel_mm: {type: number, minimum: 1, maximum: 8}
       full_chain: {type: boolean}
 
+  run_freesurfer:
+    type: object
+    additionalProperties: false
+    properties:
+      program: {enum: [freesurfer, fastsurfer, null]}
+      options: *texts
+
   atlases: *texts
   custom_atlases:
     type: object
@@ -120,7 +127,7 @@ properties:
             uniqueItems: true
             items: {type: number, exclusiveMinimum: 0, maximum: 0.5}
 
-  tasks:
+  tasks: &tasks
     type: [array, "null"]
     minItems: 1
     maxItems: 100
@@ -133,5 +140,42 @@ properties:
       folds: {type: [integer, "null"], minimum: 2, maximum: 100}
       repeats: {type: [integer, "null"], minimum: 1, maximum: 100}
       confounds: {type: array, uniqueItems: true, items: {enum: [field_strength, phase]}}
+      hold_out_sites: {type: boolean}
+      combat: {type: [boolean, array], minItems: 1, uniqueItems: true, items: *text}
+
+  methods:
+    type: object
+    maxProperties: 50
+    propertyNames:
+      description: A name has up to 30 lower-case letters, digits and _, and starts with a letter.
+      pattern: ^[a-z][a-z0-9_]{0,29}$(?!\n)
+    additionalProperties:
+      type: object
+      additionalProperties: false
+      required: [estimator, blocks]
+      properties:
+        estimator: *text
+        blocks: {type: array, minItems: 1, uniqueItems: true, items: *text}
+        parameters: {type: object, propertyNames: {type: string}}
+        grid:
+          type: object
+          propertyNames: {type: string}
+          additionalProperties: {type: array, minItems: 1}
+
+  compare:
+    type: object
+    additionalProperties: false
+    properties:
+      tasks: *tasks
+      methods: &method_names {type: [array, "null"], minItems: 1, uniqueItems: true, items: *text}
+      conversion_months: {type: integer, minimum: 1, maximum: 240}
+
+  audit:
+    type: object
+    additionalProperties: false
+    properties:
+      task: {type: [array, "null"], minItems: 2, maxItems: 10, uniqueItems: true, items: *text}
+      methods: *method_names
+      permutations: {type: integer, minimum: 1, maximum: 10000}
 
   seed: {type: integer, minimum: 0, maximum: 2147483647}

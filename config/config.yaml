@@ -34,6 +34,10 @@ longitudinal:
   voxel_mm: 1
   full_chain: false
 
+run_freesurfer:
+  program: null
+  options: []
+
 atlases: []
 custom_atlases: {}
 atlas_dir: null
@@ -55,5 +59,19 @@ evaluation:
   folds: null
   repeats: null
   confounds: [field_strength, phase]
+  hold_out_sites: false
+  combat: false
+
+methods: {}
+
+compare:
+  tasks: null
+  methods: null
+  conversion_months: 24
+
+audit:
+  task: null
+  methods: null
+  permutations: 20
 
 seed: 0

@@ -32,7 +32,13 @@ checkpoint index:
         mem_mb=1000,
         runtime=30,
     params:
-        **step("index", cohort=settings["cohort"], output=paths.INDEX, depends=study.listing),
+        **step(
+            "index",
+            cohort=settings["cohort"],
+            runs_freesurfer=bool(settings["run_freesurfer"]["program"]),
+            output=paths.INDEX,
+            depends=study.listing,
+        ),
     shell:
         LAUNCH
 

@@ -4,7 +4,7 @@ from pathlib import Path
 # A checkout runs its own code, whatever is installed. In a wheel this folder does not exist.
 sys.path.insert(0, str(Path(workflow.basedir, "workflow_scripts")))
 
-from alzflow.cohort.adni.needs import TABLE_BLOCKS
+from alzflow.cohort.adni.needs import FREESURFER_BLOCKS, TABLE_BLOCKS
 from alzflow.papers.registry import PAPERS
 from alzflow.settings.places import OWN_DOWNLOAD
 from alzflow.workflow import paths

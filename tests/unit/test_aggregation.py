@@ -120,7 +120,9 @@ def test_a_scan_block_has_the_same_columns_for_everyone(tmp_path):
     values = [{"x": 1, "y": 2}, {"y": 4, "x": 3}, {"x": 9, "y": 9}, {}, {"y": 5}]
     for scan, features in zip(INDEX.scans, values, strict=True):
         write_json(ScanFiles(scan.prefix(tmp_path)).block("texture"), features)
-    write_scan_block(tmp_path, tmp_path / "cohort/accepted.tsv", "texture", tmp_path / "texture.tsv")
+    write_scan_block(
+        tmp_path, tmp_path / "cohort/accepted.tsv", "texture", tmp_path / "texture.tsv"
+    )
     assert (tmp_path / "texture.tsv").read_text().splitlines() == [
         "participant\tmonth\tx\ty",
         "a\t0\t1.0\t2.0",

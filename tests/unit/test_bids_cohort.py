@@ -123,3 +123,34 @@ def test_the_listing_notices_a_new_run_or_an_unlisted_participant(tmp_path):
         write_bids(tmp_path, "participant_id diagnosis\nsub-a AD", [image])
         listings.append(set(input_files(COHORT, tmp_path)))
     assert listings[0] < listings[1] < listings[2]
+
+
+def test_a_pet_is_taken_only_where_its_name_or_a_sidecar_says_fdg(tmp_path):
+    people = "participant_id diagnosis\n" + "".join(f"sub-{name} AD\n" for name in "abcde")
+    write_bids(tmp_path, people)
+    files = {
+        "sub-a/pet/sub-a_trc-18FFDG_rec-nacstat_pet.nii": "",
+        "sub-a/pet/sub-a_trc-18FFDG_rec-acstat_pet.nii": "",
+        "sub-a/pet/sub-a_trc-AV45_pet.nii": "",
+        "sub-b/pet/sub-b_pet.nii.gz": "",
+        "sub-b/pet/sub-b_pet.json": '{"TracerName": "[18F]Fluorodeoxyglucose"}',
+        "sub-c/pet/sub-c_rec-x_pet.nii": "",
+        "rec-x_pet.json": '{"TracerName": "FDG"}',
+        "sub-d/pet/sub-d_rec-x_pet.nii": "",
+        "sub-d/pet/sub-d_rec-x_pet.json": '{"TracerName": "PIB"}',
+        "sub-e/pet/sub-e_pet.nii": "",
+    }
+    for name, text in files.items():
+        (tmp_path / "bids" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "bids" / name).write_text(text)
+    index = build_index(COHORT, tmp_path)
+    assert [Path(scan.candidates[0]).name for scan in index.pet] == [
+        "sub-a_trc-18FFDG_rec-acstat_pet.nii",
+        "sub-b_pet.nii.gz",
+        "sub-c_rec-x_pet.nii",
+    ]
+    others = {e.participant: e.reason for e in index.exclusions if e.item == "series"}
+    assert others.keys() == {"a", "d", "e"}
+    assert "its tracer is PIB" in others["d"]
+    assert tmp_path / "bids/rec-x_pet.json" in input_files(COHORT, tmp_path)
+    assert build_index(COHORT | {"columns": {"pet": None}}, tmp_path).pet == []

@@ -247,3 +247,23 @@ def test_real_tables_equal_pandas(shared_data, sheet, participant, diagnosis, pa
 def test_the_ixi_sheet_gives_eighty_scans(shared_data):
     index = build_index({"sheet": "ixi/cohort.csv"}, shared_data)
     assert (len(index.scans), index.exclusions) == (80, [])
+
+
+def test_the_pet_column_is_read_and_checked_as_the_t1_column_is(tmp_path):
+    write_scans(tmp_path, "a.nii", "b.nii", "a_fdg.nii")
+    text = "participant,diagnosis,t1,FDG\na,AD,a.nii,a_fdg.nii\nb,CN,b.nii,{}\n"
+    named = {"columns": {"pet": "FDG"}}
+    index = index_of(tmp_path, text.format("gone.nii"), **named)
+    assert [(scan.modality, scan.candidates) for scan in index.pet] == [("pet", ["a_fdg.nii"])]
+    assert [(e.participant, e.item, e.cause) for e in index.exclusions] == [
+        ("b", "pet", "PET not found")
+    ]
+    for twice in ("a_fdg.nii", "b.nii"):
+        assert "is the same scan" in error_of(tmp_path, text.format(twice), **named)
+    assert "{pet: null}" in error_of(tmp_path, "participant,diagnosis,pet\na,AD,yes\n")
+
+
+def test_freesurfer_is_run_only_on_scans_and_never_beside_other_measures(tmp_path):
+    (tmp_path / "people.csv").write_text("participant,diagnosis,x\na,AD,1\n")
+    with pytest.raises(InputError, match=r"(?s)no baseline T1.*has the block volume"):
+        build_index({"sheet": "people.csv", "blocks": {"volume": ["x"]}}, tmp_path, True)

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from harness import QUICK, Project, environment, snapshot
+from harness import QUICK, USUAL, Project, environment, snapshot
 
 # Whatever could make a path or a name into a command, a wildcard or another folder.
 HOSTILE_FOLDER = 'it\'s a "study" $(touch PWNED) {x} [1] é'
@@ -37,7 +37,7 @@ def finished(tmp_path_factory):
     input_before = snapshot(project.input)
     for path in [*project.input.iterdir(), project.input]:
         path.chmod(0o555)
-    output = project.run(env=environment(TMPDIR=temporary), cwd=project.root)
+    output = project.run(*USUAL, env=environment(TMPDIR=temporary), cwd=project.root)
     for path in [*project.input.iterdir(), project.input]:
         path.chmod(0o755)
     return SimpleNamespace(

@@ -11,11 +11,23 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import yaml
+from alzflow.papers.registry import PAPERS
+from alzflow.workflow.targets import TARGETS
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 ALZFLOW = str(Path(sys.executable).with_name("alzflow"))
-TARGET_RULES = {"all", "cohort", "features", "report", "xiao2017"}
+# The rules that run no step, and the one that follows every target.
+TARGET_RULES = {*TARGETS, "provenance"}
+# What `all` makes, with one paper in place of five.
+USUAL = ("features", "xiao2017", "report")
 QUICK = {
+    "gupta2019": {
+        "ranks": [2],
+        "inner_folds": 2,
+        "embedding": {"trees": 5},
+        "published": {"repeats": 1, "folds": 2},
+    },
+    "sanchez2021": {"searches": 3, "search": {"generations": [2, 3]}},
     "evaluation": {"folds": 2, "repeats": 1},
     "xiao2017": {
         "selection": {"k": [0, 1]},
@@ -105,6 +117,10 @@ class Project:
     def run(self, *arguments, **options):
         return call(ALZFLOW, "run", self.study, *arguments, **options)
 
+    def support_no_paper(self):
+        """For tests of `all` on a cohort without scans."""
+        self.configure(**{paper: {"blocks": ["vbm"]} for paper in PAPERS})
+
     def snakemake(self, *arguments, workflow=CHECKOUT, **options):
         places = ["-s", workflow / "Snakefile", "--configfile", "config.yaml", "--cores", "1"]
         command = [sys.executable, "-m", "snakemake", *arguments, *places]
@@ -128,7 +144,8 @@ class Project:
 
 def jobs_run(output):
     """The jobs that `alzflow run` reported as done."""
-    return set(re.findall(r"^\[\d+/\d+\] (.*)", output, re.MULTILINE)) - TARGET_RULES
+    jobs = re.findall(r"^\[\d+/\d+\] (.*)", output, re.MULTILINE)
+    return {job for job in jobs if job.split()[0] not in TARGET_RULES}
 
 
 def environment(**variables):

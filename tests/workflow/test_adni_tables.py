@@ -1,5 +1,5 @@
 import numpy as np
-from harness import QUICK, Project, read_rows
+from harness import QUICK, USUAL, Project, read_rows
 
 
 def test_tables_alone_make_a_study(tmp_path):
@@ -23,7 +23,7 @@ def test_tables_alone_make_a_study(tmp_path):
     assert "download T1 images" in project.run("xiao2017", succeeds=False)
 
     project.configure(xiao2017={"blocks": ["csf"]})
-    project.run()
+    project.run(*USUAL)
     assert read_rows(project.results / "xiao2017" / "exclusions.tsv")[0] == {
         "task": "AD vs CN",
         "participant": "001_S_2001",

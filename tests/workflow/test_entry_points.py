@@ -8,6 +8,7 @@ import pytest
 from harness import (
     ALZFLOW,
     CHECKOUT,
+    USUAL,
     call,
     environment,
     jobs_run,
@@ -32,7 +33,7 @@ def installed(tmp_path_factory):
 def test_a_wheel_takes_a_cohort_of_tables_to_the_report(installed, tables):
     env = environment(PYTHONPATH=installed, PYTHONDONTWRITEBYTECODE=1, XDG_CACHE_HOME=tables.root)
     before = snapshot(installed)
-    output = tables.run("--printshellcmds", env=env, cwd=tables.root)
+    output = tables.run(*USUAL, "--printshellcmds", env=env, cwd=tables.root)
     assert str(installed / "alzflow" / "workflow" / "launcher.py") in output
     assert str(CHECKOUT / "workflow_scripts") not in output
     assert snapshot(installed) == before
@@ -46,8 +47,8 @@ def test_a_wheel_takes_a_cohort_of_tables_to_the_report(installed, tables):
 
 
 def test_a_wheel_of_the_same_version_reruns_nothing(installed, project):
-    assert project.planned(workflow=installed / "alzflow" / "bundled") == set()
-    assert "Everything is up to date" in project.run(env=environment(PYTHONPATH=installed))
+    assert project.planned(*USUAL, workflow=installed / "alzflow" / "bundled") == set()
+    assert "Everything is up to date" in project.run(*USUAL, env=environment(PYTHONPATH=installed))
 
 
 def test_the_report_covers_papers_that_have_run_or_are_asked_for(project):

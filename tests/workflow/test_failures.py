@@ -8,7 +8,7 @@ import subprocess
 import time
 
 import psutil
-from harness import ALZFLOW, environment, jobs_run, read_rows, rules_of
+from harness import ALZFLOW, USUAL, environment, jobs_run, read_rows, rules_of
 
 STATUS = "results/derivatives/sub-p1/ses-M000/anat/sub-p1_ses-M000_status.json"
 
@@ -108,10 +108,11 @@ def test_a_run_says_which_columns_a_glob_left_out(tables):
 
 def test_a_run_points_to_no_result_that_it_left_stale(tables):
     (tables.results / "xiao2017").mkdir(parents=True)
-    tables.configure(xiao2017={"blocks": ["vbm"]})
+    tables.support_no_paper()
     ending = tables.run().partition("Done.")[2]
     assert "report.html" in ending
-    assert "xiao2017" not in ending
+    assert "results/xiao2017" not in ending
+    assert "xiao2017" in ending.partition("Left out")[2]
     ending = tables.run("cohort").partition("Done.")[2]
     assert "results/cohort" in ending
     assert "report.html" not in ending
@@ -125,7 +126,7 @@ def test_a_bad_sheet_is_explained_on_the_screen(tables):
 
 
 def test_a_paper_that_the_cohort_cannot_support(tables):
-    tables.configure(xiao2017={"blocks": ["vbm"]})
+    tables.support_no_paper()
     assert "xiao2017 needs one of the blocks vbm" in tables.run("xiao2017", succeeds=False)
     assert "Leaving out xiao2017" in tables.run()
     assert (tables.results / "report.html").exists()
@@ -134,5 +135,5 @@ def test_a_paper_that_the_cohort_cannot_support(tables):
 def test_a_misspelt_override_stops_the_run_before_any_scan(project):
     (project.study / STATUS).unlink()
     project.configure(qc={"reject": ["p11"]})
-    assert "'p11' is not in the cohort" in project.run(succeeds=False)
+    assert "'p11' is not in the cohort" in project.run(*USUAL, succeeds=False)
     assert not (project.study / STATUS).exists()

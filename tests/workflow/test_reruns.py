@@ -6,7 +6,7 @@ import shutil
 import nibabel as nib
 import numpy as np
 import pytest
-from harness import copy_workflow, jobs_run, read_rows, rules_of, snapshot
+from harness import USUAL, copy_workflow, jobs_run, read_rows, rules_of, snapshot
 from phantoms import write_head
 
 DRAWING = {"draw", "report_page"}
@@ -30,7 +30,7 @@ def per_scan(jobs):
 def test_a_moved_study_reruns_nothing(project):
     project.root = project.root.rename(project.root.with_name("moved"))
     before = snapshot(project.results)
-    assert "Everything is up to date" in project.run()
+    assert "Everything is up to date" in project.run(*USUAL)
     assert snapshot(project.results) == before
     project.root.rename(project.root.with_name("copy"))
 
@@ -38,7 +38,7 @@ def test_a_moved_study_reruns_nothing(project):
 def test_a_moved_input_only_rewrites_the_lists_of_paths(project):
     elsewhere = project.input.rename(project.root / "elsewhere")
     project.configure(cohort={"sheet": str(elsewhere / "people.csv")})
-    assert jobs_run(project.run()) == {"index", "qc_page", "views", "report_page"}
+    assert jobs_run(project.run(*USUAL)) == {"index", "qc_page", "views", "report_page"}
     scans = read_rows(project.results / "cohort" / "scans.tsv")
     assert all(row["path"].startswith(str(elsewhere)) for row in scans)
 
@@ -46,15 +46,15 @@ def test_a_moved_input_only_rewrites_the_lists_of_paths(project):
 def test_touching_the_input_or_reinstalling_reruns_nothing(project, tmp_path):
     for path in project.input.iterdir():
         path.touch()
-    assert project.planned(workflow=copy_workflow(tmp_path / "reinstalled")) == set()
+    assert project.planned(*USUAL, workflow=copy_workflow(tmp_path / "reinstalled")) == set()
 
 
 def test_a_scan_replaced_by_an_older_file_is_processed_again_alone(project):
-    assert project.planned() == set()
+    assert project.planned(*USUAL) == set()
     scan = project.input / project.rows[1]["t1"]
     write_head(scan, seed=99)
     os.utime(scan, (1e9, 1e9))
-    jobs = project.planned()
+    jobs = project.planned(*USUAL)
     assert per_scan(jobs) == jobs_of_scan("p2")
     assert set(rules_of(jobs)) == {"index"} | PER_SCAN | GATHERING
 
@@ -75,7 +75,7 @@ def test_an_edited_sheet_and_a_new_participant_process_only_the_new_scan(project
 def test_a_column_that_no_paper_uses_refits_nothing(project):
     project.write_sheet([row | {"tau": "1", "remark": "seen"} for row in project.rows])
     expected = {"index", "sheet_block", "qc_page", "views", "report_page"}
-    assert set(rules_of(project.planned())) == expected
+    assert set(rules_of(project.planned(*USUAL))) == expected
 
 
 @pytest.mark.parametrize(
@@ -94,7 +94,7 @@ def test_a_column_that_no_paper_uses_refits_nothing(project):
 )
 def test_a_setting_reruns_what_uses_it(project, change, expected):
     project.configure(**change)
-    assert set(rules_of(project.planned())) == expected
+    assert set(rules_of(project.planned(*USUAL))) == expected
 
 
 @pytest.mark.parametrize(
@@ -113,7 +113,7 @@ def test_a_code_change_reruns_what_imports_it(project, tmp_path, file, expected)
     workflow = copy_workflow(tmp_path / "edited")
     with (workflow / file).open("a") as source:
         source.write("\nedited: 1\n")  # valid both as Python and as YAML
-    assert set(rules_of(project.planned(workflow=workflow))) == expected
+    assert set(rules_of(project.planned(*USUAL, workflow=workflow))) == expected
 
 
 def test_maps_remade_under_an_unchanged_status_still_reach_the_features(project):

@@ -3,7 +3,7 @@
 import sys
 
 from alzflow.files import read_json
-from harness import ALZFLOW, CHECKOUT, QUICK, Project, call, read_rows, snapshot
+from harness import ALZFLOW, CHECKOUT, QUICK, USUAL, Project, call, read_rows, snapshot
 from PIL import Image
 from privacy import files_with_header_secrets
 
@@ -39,9 +39,9 @@ def test_everything_from_a_simulated_download_says_so_and_nothing_else_does(tmp_
             *(LABEL_RED in {rgb for _, rgb in figure.getcolors(2**24)} for figure in figures),
         ]
 
-    assert all(labels(project.run()))
+    assert all(labels(project.run(*USUAL)))
     next(project.input.rglob("ALZFLOW_SIMULATED.txt")).unlink()
-    assert not any(labels(project.run()))
+    assert not any(labels(project.run(*USUAL)))
 
 
 def test_no_name_or_birth_date_of_a_header_reaches_the_results(tmp_path):

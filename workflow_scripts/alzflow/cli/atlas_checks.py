@@ -6,8 +6,8 @@ from pathlib import Path
 from alzflow.errors import InputError
 from alzflow.imaging.atlas_catalogue import BRAINNETOME_SHA256, BRAINNETOME_URL
 from alzflow.settings.load import Settings
+from alzflow.workflow import brainnetome, targets
 from alzflow.workflow.invocation import Source
-from alzflow.workflow.paths import atlas_files
 from alzflow.workflow.plan import Plan
 from alzflow.workflow.sources import custom_atlas
 
@@ -32,13 +32,13 @@ def custom_atlas_problems(settings: Settings, study: Path) -> Iterator[str]:
 
 
 def atlas_dir_problems(plan: Plan, study: Path) -> Iterator[str]:
-    if plan.settings["atlas_dir"] and _needs_brainnetome(plan, study):
-        from alzflow.imaging.atlas_sources import read_built_in
-
-        try:
-            read_built_in("brainnetome", study / plan.settings["atlas_dir"])
-        except InputError as error:
-            yield str(error)
+    folder = plan.settings["atlas_dir"]
+    if (
+        folder
+        and _needs_brainnetome(plan, study)
+        and (problem := brainnetome.obtain(folder, study))
+    ):
+        yield problem
 
 
 def downloads(plan: Plan, study: Path) -> Iterator[str]:
@@ -49,6 +49,4 @@ def downloads(plan: Plan, study: Path) -> Iterator[str]:
 
 
 def _needs_brainnetome(plan: Plan, study: Path) -> bool:
-    used = {*plan.blocks, *(block for paper in plan.papers for block in plan.paper_blocks(paper))}
-    made = all((study / file).exists() for file in atlas_files("brainnetome"))
-    return "gm_brainnetome" in used and bool(plan.index.scans) and not made
+    return brainnetome.is_lacking(targets.blocks(plan, {"all"}), study)

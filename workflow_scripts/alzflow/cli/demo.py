@@ -40,4 +40,4 @@ def demo(study: Path, forwarded: list[str]) -> int:
         shutil.rmtree(partial, ignore_errors=True)
         simulate(partial, DEMO)
         partial.rename(download)
-    return run(study, forwarded)
+    return run(study, ["all", "audit", *forwarded])

@@ -80,8 +80,8 @@ def _parser() -> argparse.ArgumentParser:
         "forwarded",
         nargs=argparse.REMAINDER,
         metavar="TARGET",
-        help="cohort, features, xiao2017, report or all (the default), and then any of "
-        "Snakemake's options, such as --dry-run or --cores 4",
+        help="cohort, features, a paper such as xiao2017, compare, audit, report or all (the "
+        "default, which lacks the audit), and then any of Snakemake's options, such as --dry-run",
     )
 
     summary = "write a simulated download in ADNI's layout, with a known truth"

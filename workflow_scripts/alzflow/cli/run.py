@@ -4,6 +4,7 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 
 from snakemake import cli
@@ -13,13 +14,13 @@ from snakemake_interface_logger_plugins.registry import LoggerPluginRegistry
 
 from alzflow.cli import progress
 from alzflow.cohort.index import Index
+from alzflow.cohort.scope import T1
 from alzflow.errors import InputError
 from alzflow.layout import study_config, workflow_root
-from alzflow.papers.registry import PAPERS
 from alzflow.settings.load import Settings, load_settings
 from alzflow.settings.places import require_cohort
 from alzflow.settings.validation import nearest
-from alzflow.workflow import paths
+from alzflow.workflow import brainnetome, paths, targets
 from alzflow.workflow.launcher import QUOTES_LOGS
 from alzflow.workflow.lock import hold_study
 from alzflow.workflow.plan import Plan
@@ -89,25 +90,30 @@ def _use_this_machine(options: Namespace, forwarded: list[str]) -> None:
         options.resources = Resources.parse(limits, allow_expressions=False)
 
 
-def _say_where(study: Path, settings: Settings, targets: Collection[str]) -> None:
+def _say_where(study: Path, settings: Settings, named: Collection[str]) -> None:
     """Name only what this run brought up to date: other files may be from older settings."""
-    asked = set(targets or ["all"]).intersection(TARGETS)
-    places = {}
+    asked = set(named or ["all"]).intersection(TARGETS)
+    places, left_out = {}, []
     if asked and (study / paths.INDEX).exists():
         plan = Plan(settings, Index.load(study / paths.INDEX))
+        if brainnetome.is_lacking(targets.blocks(plan, asked), study):
+            plan = replace(plan, unobtainable={brainnetome.NAME: "It could not be had."})
+        if asked & {"all", *targets.COMPARISONS}:
+            left_out = list(plan.unsupported)
         if asked & {"report", "all"}:
             places["Report"] = paths.REPORT
-        if plan.index.scans:
+        if plan.scans(T1):
             places["Quality control"] = paths.QC_PAGE
         places["Cohort"] = paths.COHORT
         if asked & {"features", "all"}:
             places["Features"] = paths.FEATURES
-        for paper in PAPERS:
-            if asked & {paper, "report", "all"} and paper in plan.papers:
-                places[paper] = paths.fill(paths.PAPER, paper=paper)
+        for name in targets.analyses(plan, asked):
+            places[name] = paths.fill(paths.PAPER, paper=name)
     lines = [
         f"  {title:<16} {study / path}" for title, path in places.items() if (study / path).exists()
     ]
+    if left_out:
+        lines.append(f"Left out, for the reasons given at the start: {', '.join(left_out)}")
     simulated = (study / paths.INDEX).exists() and Index.load(study / paths.INDEX).simulated
     results = "results, from SIMULATED data," if simulated else "results"
     print(f"Done. The {results} are in {study / paths.RESULTS}", *lines, sep="\n", file=sys.stderr)

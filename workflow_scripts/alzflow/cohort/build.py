@@ -8,6 +8,7 @@ from typing import Any
 
 from alzflow.cohort import bids
 from alzflow.cohort.adni.assembly import read_adni
+from alzflow.cohort.adni.needs import FREESURFER_BLOCKS
 from alzflow.cohort.block_columns import BlockReader
 from alzflow.cohort.columns import COVARIATES, REQUIRED, read_covariate
 from alzflow.cohort.entries import Entry, identify, read_participants, select
@@ -27,12 +28,12 @@ Settings = Mapping[str, Any]
 _ADNI_ONLY = ("phases", "field_strength", "amyloid", "csf_source", "freesurfer_version")
 
 
-def build_index(settings: Settings, study: Path) -> Index:
+def build_index(settings: Settings, study: Path, runs_freesurfer: bool = False) -> Index:
     """Read the cohort, or raise one `InputError` that lists all of its problems."""
     problems = Problems(study / _source(settings))
     folders: dict[tuple[str, int], Path] = {}
     if settings.get("adni"):
-        index = read_adni(settings, study, problems)
+        index = read_adni(settings, study, problems, runs_freesurfer)
     else:
         listing, entries, left_out = _read_entries(settings, study, problems)
         index = _listed_index(settings, study, listing, entries, left_out, problems)
@@ -40,6 +41,8 @@ def build_index(settings: Settings, study: Path) -> Index:
     if index.visits:
         index = with_freesurfer(index, folders, settings, study, problems)
         index = with_genotypes(index, settings, study, problems)
+    if index.visits and runs_freesurfer:
+        _check_freesurfer_can_run(index, problems)
     problems.raise_if_any()
     if not index.visits:
         causes = Counter(e.cause for e in index.exclusions if e.item == "visit")
@@ -50,6 +53,18 @@ def build_index(settings: Settings, study: Path) -> Index:
         )
         problems.raise_if_any()
     return index
+
+
+def _check_freesurfer_can_run(index: Index, problems: Problems) -> None:
+    if not any(scan.month == 0 for scan in index.scans):
+        problems.add(
+            "it has no baseline T1 for `run_freesurfer`", "Add scans, or delete the setting."
+        )
+    for name in filter(index.blocks.__contains__, FREESURFER_BLOCKS):
+        problems.add(
+            f"it has the block {name}, which `run_freesurfer` also makes",
+            "Delete it, or else `cohort.freesurfer`, the `freesurfer` column or the block.",
+        )
 
 
 def _listed_index(

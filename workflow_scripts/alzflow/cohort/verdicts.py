@@ -108,7 +108,6 @@ def judge(
 ) -> list[Verdict]:
     """A verdict on each T1 in `statuses`, then on each scan of the `further` chains."""
     check_overrides(index, qc)
-    actions = {name: action for action in ("accept", "reject") for name in qc.get(action, ())}
     diagnoses = {(visit.participant, visit.month): visit.diagnosis for visit in index.visits}
     verdicts: list[Verdict] = []
     for chain, found in {T1: statuses, **(further or {})}.items():
@@ -118,7 +117,7 @@ def judge(
                 scan,
                 diagnoses[scan.key],
                 found[scan.stem],
-                next((actions[name] for name in _names(scan) if name in actions), None),
+                override_of(scan, qc),
                 chain,
                 unanchored=chain != T1 and anchor(scan.key, chain) not in anchors,
             )
@@ -126,6 +125,11 @@ def judge(
             if scan.stem in found
         ]
     return verdicts
+
+
+def override_of(scan: Scan, qc: Overrides) -> str | None:
+    named = (action for name in _names(scan) for action in qc if name in qc[action])
+    return next(named, None)
 
 
 def _names(scan: Scan) -> tuple[str, ...]:

@@ -8,6 +8,7 @@ from typing import Any
 
 import yaml
 
+from alzflow.comparison.conflicts import conflicts
 from alzflow.errors import InputError
 from alzflow.imaging.atlas_catalogue import BUILT_IN
 from alzflow.layout import workflow_root
@@ -89,13 +90,15 @@ def _conflicts(settings: Settings, faulty: set[str]) -> Iterator[tuple[str, str]
     if not any(settings["texture"]["planes"].values()):
         yield "texture", "`texture: planes` has no plane. List an axial or a coronal one."
     if not faulty & {"cohort", "custom_atlases"}:
-        yield from _unknown_blocks(settings, known)
+        blocks = {*_STANDARD_BLOCKS, *cohort["blocks"]}
+        blocks |= {f"{kind}_{atlas}" for kind in ("gm", "pet") for atlas in known}
+        yield from _unknown_blocks(settings, blocks)
+        if "methods" not in faulty:
+            yield from conflicts(settings, blocks, nearest)
 
 
-def _unknown_blocks(settings: Settings, atlases: Sequence[str]) -> Iterator[tuple[str, str]]:
+def _unknown_blocks(settings: Settings, known: set[str]) -> Iterator[tuple[str, str]]:
     """A block that the cohort merely lacks is skipped, and so a misspelt one would be."""
-    known = {*_STANDARD_BLOCKS, *settings["cohort"]["blocks"]}
-    known |= {f"{kind}_{atlas}" for kind in ("gm", "pet") for atlas in atlases}
     for paper in PAPERS:
         for name in settings[paper]["blocks"] or ():
             if name not in known:

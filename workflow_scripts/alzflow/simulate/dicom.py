@@ -7,7 +7,7 @@ from io import BytesIO
 import nibabel as nib
 import numpy as np
 from nibabel.orientations import axcodes2ornt, io_orientation, ornt_transform
-from pydicom import Dataset, FileMetaDataset, uid
+from pydicom import Dataset, FileMetaDataset, dcmread, uid
 
 from alzflow.imaging.volume import Volume
 from alzflow.simulate.series import DOUBLED_SLICE, MISSING_SLICE, Series
@@ -32,6 +32,7 @@ def dicom_files(series: Series, frames: list[Volume]) -> Iterator[tuple[str, byt
         if series.modality == "PT":
             header.NumberOfSlices = data.shape[2]
             header.FrameReferenceTime = 1000 * FRAME_SECONDS * (frame_number + 0.5)
+        header = _encoded(header)
         for copy, index in enumerate(_slices(series, data.shape[2])):
             pixels = data[:, :, index].T
             header.InstanceNumber = frame_number * data.shape[2] + index + 1
@@ -41,12 +42,22 @@ def dicom_files(series: Series, frames: list[Volume]) -> Iterator[tuple[str, byt
                 header.RescaleSlope = slope = float(f"{max(pixels.max(), 1) / 32000:.5g}")
                 header.ImageIndex = header.InstanceNumber
                 pixels = np.rint(pixels / slope)
-            header.PixelData = pixels.astype("<i2").tobytes()
+            header.add_new("PixelData", "OW", pixels.astype("<i2").tobytes())
             header.SOPInstanceUID = f"{header.SeriesInstanceUID}.{frame_number + 1}.{copy + 1}"
             header.file_meta.MediaStorageSOPInstanceUID = header.SOPInstanceUID
-            written = BytesIO()
-            header.save_as(written, enforce_file_format=True)
-            yield header.SOPInstanceUID, written.getvalue()
+            yield header.SOPInstanceUID, _written(header)
+
+
+def _written(header: Dataset) -> bytes:
+    content = BytesIO()
+    header.save_as(content, enforce_file_format=True)
+    return content.getvalue()
+
+
+def _encoded(header: Dataset) -> Dataset:
+    """pydicom writes an element that it has read as it is, and encodes any other every time."""
+    header.SOPInstanceUID = header.SeriesInstanceUID
+    return dcmread(BytesIO(_written(header)))
 
 
 def _slices(series: Series, count: int) -> list[int]:

@@ -6,6 +6,7 @@ from alzflow.cohort.scope import T1
 from alzflow.imaging.longitudinal.outputs import GridFiles, VisitFiles
 from alzflow.imaging.outputs import AtlasFiles, ScanFiles
 from alzflow.imaging.pet.outputs import PetFiles
+from alzflow.imaging.surfer import SurferFiles
 
 RESULTS = Path("results")
 REPORT = RESULTS / "report.html"
@@ -34,6 +35,7 @@ SCAN = ScanFiles(RESULTS / "derivatives/sub-{label}/ses-{session}/anat/sub-{labe
 PET = PetFiles(SCAN.prefix.parents[1] / "pet" / SCAN.prefix.name)
 VOLUME = VisitFiles(SCAN.prefix)
 BASELINE_VOLUME = VisitFiles(Path(str(SCAN.prefix).replace("{session}", "M000")))
+SURFER = SurferFiles(RESULTS, SCAN.prefix.name)
 
 FEATURES = RESULTS / "features"
 BLOCK = FEATURES / "{block}.tsv"

@@ -4,21 +4,20 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import product
 
-from alzflow.cohort.adni.needs import source_of
+from alzflow.cohort.adni.needs import FREESURFER_BLOCKS, source_of
 from alzflow.cohort.index import Index, Scan
-from alzflow.cohort.scope import LONGITUDINAL, PET, T1, Key, Scope, by_participant, scans_in
+from alzflow.cohort.scope import LONGITUDINAL, PET, T1, Scope, by_participant, scans_in
 from alzflow.errors import InputError
 from alzflow.evaluation.sites import Sites
-from alzflow.evaluation.tasks import PROTOCOLS, Task
+from alzflow.evaluation.tasks import Task
 from alzflow.imaging.atlas_catalogue import ANATOMY, BUILT_IN
 from alzflow.papers.classes import derived_classes
-from alzflow.papers.huang2017.people import scan_months
 from alzflow.papers.registry import PAPERS, plan_tasks, usable_blocks
 from alzflow.papers.selection import Selection, select
 from alzflow.papers.site_rules import admitting
 from alzflow.settings.load import Settings
+from alzflow.workflow.follow_ups import followed_visits
 from alzflow.workflow.paths import atlas_of
 
 # The subset of longitudinal volumes that stands for everybody at month 0.
@@ -43,22 +42,11 @@ class Plan:
     @cached_property
     def scope(self) -> Scope:
         """The visits that each chain is for, should a target need it."""
-        return {**self._mapped, LONGITUDINAL: self._followed()}
-
-    def _followed(self) -> dict[str, list[int]]:
-        """The people and months that huang2017 can use."""
-        paper = "huang2017"
-        if paper not in self.papers or "intensity" not in self.paper_blocks(paper):
-            return {}
-        settings, scanned = self.settings[paper], by_participant(s.key for s in self.index.scans)
-        wanted: set[Key] = set()
-        for task, protocol in product(self.tasks(paper), PROTOCOLS):
-            for name, visits in self.selection(paper, task, protocol).histories.items():
-                months = {visit.month for visit in visits}.intersection(settings["months"])
-                wanted |= {(name, month) for month in months | scan_months(scanned[name], settings)}
-            # Without a volume, someone lost to a confound would be put down as lacking one.
-            wanted |= {(name, 0) for name in self.selection(paper, task, protocol, []).labels}
-        return by_participant(wanted)
+        try:
+            followed = followed_visits(self)
+        except InputError:  # reported when the paper is asked for
+            followed = set()
+        return {**self._mapped, LONGITUDINAL: by_participant(followed)}
 
     def scope_of(self, subset: str) -> Scope:
         """That of one chain, or of everybody's baseline volume, with the T1s that it rests on."""
@@ -100,7 +88,9 @@ class Plan:
             [ANATOMY, *self.settings["atlases"], *self.settings["custom_atlases"]]
         )
         snp = ["snp"] if self.index.genotyped else []
-        return list(dict.fromkeys([*self.index.blocks, *snp, *self._of_scans(atlases, "texture")]))
+        surfaces = FREESURFER_BLOCKS if self.settings["run_freesurfer"]["program"] else ()
+        from_scans = self._of_scans(atlases, "texture", *surfaces)
+        return list(dict.fromkeys([*self.index.blocks, *snp, *from_scans]))
 
     @cached_property
     def available_blocks(self) -> list[str]:

@@ -11,6 +11,7 @@ from alzflow.cohort.adni.images.descriptions import kind_of
 from alzflow.cohort.index import Scan
 from alzflow.cohort.pieces import Pieces
 from alzflow.cohort.scope import LONGITUDINAL, PET, T1, Scope, by_participant, keys, scans_in
+from alzflow.cohort.verdicts import override_of
 from alzflow.imaging.chain_files import chain_files
 from alzflow.imaging.pet.levels import UNSTATED, adni_level
 from alzflow.workflow import paths, sources, targets
@@ -36,6 +37,9 @@ class ScanInputs:
         scan = self._scan(PET, wildcards)
         kinds = [kind_of(series["description"], True, False) for series in scan.series]
         return [adni_level(kind.version) for kind in kinds] or [UNSTATED] * len(scan.candidates)
+
+    def override(self, wildcards: Any) -> str | None:
+        return override_of(self._scan(T1, wildcards), self._study.settings["qc"])
 
     def _scan(self, chain: str, wildcards: Any) -> Scan:
         plan = self._study.plan
@@ -70,7 +74,7 @@ class ScanInputs:
     def _shown(self) -> Scope:
         """What the views cover: the scans that this run needs, and those processed before."""
         plan, shown = self._study.plan, {}
-        asked = {T1, *map(targets.subset_of, self._study.asked_blocks(plan))}
+        asked = {T1, *map(targets.subset_of, targets.blocks(plan, self._study.asked))}
         for chain in plan.scope:
             scans = scans_in(plan.index, plan.scope, chain)
             undone = {

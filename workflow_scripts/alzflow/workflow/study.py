@@ -1,6 +1,6 @@
 """The Snakefile's view of a study: its settings, and the input functions of its rules."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from alzflow.cohort.index import Index
 from alzflow.cohort.verdicts import check_overrides
 from alzflow.settings.load import load_settings, shipped
 from alzflow.settings.places import OWN_DOWNLOAD, require_cohort
-from alzflow.workflow import brainnetome, demo, paths, sources, targets
+from alzflow.workflow import brainnetome, comparison, demo, paths, sources, targets
 from alzflow.workflow.fingerprints import Fingerprints
 from alzflow.workflow.invocation import Invoker, Source
 from alzflow.workflow.launcher import STATE
@@ -31,7 +31,6 @@ class Study:
         self._workflow = workflow
         self._checkpoint = checkpoint
         self._plan: Plan | None = None
-        self._warned: set[str] = set()
         self.fingerprints = Fingerprints(STATE / "fingerprints.json")
         given = workflow.config_settings
         self._simulates = demo.names_no_cohort(given.configfiles, given.config)
@@ -67,24 +66,32 @@ class Study:
         if self._plan is None:
             index = Index.load(paths.INDEX)
             check_overrides(index, self.settings["qc"])
-            self._warn_once(index.notes)
             plan = Plan(self.settings, index)
-            if brainnetome.is_lacking(self.asked_blocks(plan), Path()) and (
+            if brainnetome.is_lacking(targets.blocks(plan, self.asked), Path()) and (
                 problem := brainnetome.obtain(self.settings["atlas_dir"], Path())
             ):
                 plan = Plan(self.settings, index, {brainnetome.NAME: problem})
+            self._announce(plan)
             self._plan = plan
         return self._plan
+
+    def _announce(self, plan: Plan) -> None:
+        """Whatever the user should know, or mend, before the long work starts."""
+        lines = list(plan.index.notes)
+        if self.asked & {"all", *targets.COMPARISONS}:
+            lines += [f"Leaving out {paper}. {why}" for paper, why in plan.unsupported.items()]
+        for name in targets.analyses(plan, self.asked):
+            comparison.require_sites(plan)
+            if name in targets.COMPARISONS:
+                lines += comparison.announce(plan, name, Path())
+        for line in lines:
+            logger.warning(line)
 
     @property
     def asked(self) -> set[str]:
         """This run's targets. A cluster's job has none, and goes by the files that exist."""
         dag = self._workflow.dag_settings
         return set() if dag.target_jobs else set(dag.targets or ["all"])
-
-    def asked_blocks(self, plan: Plan) -> set[str]:
-        """The blocks that this run makes from scans or genotypes."""
-        return targets.blocks(plan, self.asked) - plan.index.blocks.keys()
 
     def listing(self, _: Any) -> list[Any]:
         return self._listed.signature
@@ -98,9 +105,8 @@ class Study:
     @without_traceback()
     def _listed(self) -> sources.Listed:
         if self._simulates:
-            return sources.Listed(
-                [], []
-            )  # the download may not exist yet, and is an ordinary input
+            # The download may not exist yet, and is an ordinary input.
+            return sources.Listed([], [])
         cohort = self.settings["cohort"]
         require_cohort(cohort, Path())
         return sources.listing(cohort, self.fingerprints)
@@ -159,17 +165,7 @@ class Study:
     def target(self, name: str) -> Callable[[Any], list[Path]]:
         @without_traceback()
         def files(_: Any) -> list[Path]:
-            if name == "all":
-                self._warn_once(
-                    f"Leaving out {p}. {why}" for p, why in self.plan.unsupported.items()
-                )
             reported = self.reported_papers(_) if name in ("report", "all") else []
             return targets.files(self.plan, name, reported)
 
         return files
-
-    def _warn_once(self, messages: Iterable[str]) -> None:
-        for message in messages:
-            if message not in self._warned:
-                self._warned.add(message)
-                logger.warning(message)

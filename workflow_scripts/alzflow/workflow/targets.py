@@ -7,49 +7,74 @@ record, and Snakemake would otherwise take the older results that follow it to b
 from collections.abc import Set
 from pathlib import Path
 
+from alzflow.cohort.adni.needs import FREESURFER_BLOCKS
 from alzflow.cohort.scope import LONGITUDINAL, PET, T1, Scope, scans_in
 from alzflow.evaluation.tasks import PROTOCOLS
 from alzflow.imaging.atlas_catalogue import ANATOMY
 from alzflow.imaging.chain_files import chain_files
 from alzflow.imaging.outputs import ScanFiles
 from alzflow.imaging.pet.outputs import PetFiles
+from alzflow.imaging.surfer import SurferFiles
 from alzflow.papers.registry import PAPERS
-from alzflow.workflow import paths
+from alzflow.workflow import comparison, paths
 from alzflow.workflow.plan import BASELINE, Plan
 
-TARGETS = ("cohort", "features", *PAPERS, "report", "all")
+COMPARISONS = ("compare", "audit")
+ANALYSES = (*PAPERS, *COMPARISONS)
+TARGETS = ("cohort", "features", *ANALYSES, "report", "all")
 
 
 def files(plan: Plan, target: str, covered: list[str]) -> list[Path]:
-    """`covered` names the papers that the report covers, if the target has one."""
+    """`covered` names the analyses that the report covers, if the target has one."""
     wanted = [paths.VISITS, paths.ACCEPTED, paths.FLOW, paths.SCANS, paths.EXCLUSIONS]
     wanted.append(paths.OUTCOMES)
     if plan.scans(T1):
         wanted += [paths.TEMPLATE_DONE, *statuses(plan, plan.scope_of(T1)), paths.QC_PAGE]
     if target in ("features", "all"):
         wanted += block_files(plan, plan.blocks)
-    for paper in [target] if target in PAPERS else covered:
-        wanted += block_files(plan, plan.paper_blocks(paper))
-        wanted += [*fits(plan, paper), *drawing_aids(plan, paper), *results(paper)]
+    for name in [target] if target in ANALYSES else covered:
+        wanted += block_files(plan, _blocks_of(plan, name))
+        if name in COMPARISONS:
+            wanted += comparison.files(plan, name)
+        else:
+            wanted += [*fits(plan, name), *drawing_aids(plan, name), *results(name)]
     if target in ("report", "all"):
         wanted += filter(None, [paths.REPORT, *paths.OVERVIEW, table_if_any(plan, "cognitive")])
     return list(dict.fromkeys(wanted))
 
 
 def reported(plan: Plan, asked: Set[str]) -> list[str]:
-    """The papers that have been run, or are asked for in this run."""
+    """The analyses that have been run, or are asked for in this run. `all` lacks the audit."""
     return [
-        paper
-        for paper in plan.papers
-        if asked & {paper, "all"} or paths.fill(paths.PAPER, paper=paper).exists()
+        name
+        for name in _supported(plan)
+        if name in asked
+        or ("all" in asked and name != "audit")
+        or paths.fill(paths.PAPER, paper=name).exists()
     ]
 
 
+def analyses(plan: Plan, asked: Set[str]) -> list[str]:
+    """Those that a run of these targets brings up to date."""
+    if asked & {"report", "all"}:
+        return reported(plan, asked)
+    return [name for name in _supported(plan) if name in asked] if asked & {*ANALYSES} else []
+
+
+def _supported(plan: Plan) -> list[str]:
+    return [*plan.papers, *(COMPARISONS if comparison.supported(plan) else ())]
+
+
+def _blocks_of(plan: Plan, name: str) -> list[str]:
+    return comparison.blocks(plan, name) if name in COMPARISONS else plan.paper_blocks(name)
+
+
 def blocks(plan: Plan, asked: Set[str]) -> set[str]:
-    """The blocks that a run of these targets makes."""
-    papers = reported(plan, asked) if asked & {"report", "all"} else asked & set(plan.papers)
-    wanted = {block for paper in papers for block in plan.paper_blocks(paper)}
-    return wanted.union(plan.blocks) if asked & {"features", "all"} else wanted
+    """The blocks that a run of these targets makes from scans or genotypes."""
+    wanted = {block for name in analyses(plan, asked) for block in _blocks_of(plan, name)}
+    if asked & {"features", "all"}:
+        wanted.update(plan.blocks)
+    return wanted - plan.index.blocks.keys()
 
 
 def subset_of(block: str) -> str:
@@ -75,6 +100,9 @@ def volumes(plan: Plan, subset: str) -> list[Path]:
 
 
 def scan_blocks(plan: Plan, block: str) -> list[Path]:
+    if block in FREESURFER_BLOCKS:
+        baselines = [scan for scan in plan.scans(T1) if scan.month == 0]
+        return [SurferFiles(paths.RESULTS, scan.stem).measures for scan in baselines]
     chain, files = (PET, PetFiles) if subset_of(block) == PET else (T1, ScanFiles)
     return [files(scan.prefix(paths.RESULTS)).block(block) for scan in plan.scans(chain)]
 
@@ -97,14 +125,16 @@ def drawing_aids(plan: Plan, paper: str) -> list[Path]:
     return [*atlas, *filter(None, (table_if_any(plan, name) for name in ("cognitive", "clinical")))]
 
 
-def results(paper: str) -> list[Path]:
+def results(name: str) -> list[Path]:
+    if name in COMPARISONS:
+        return comparison.results(name)
     made = [*paths.SUMMARIES, paths.DRAWN, paths.TABLES, paths.FIGURES]
-    return [paths.fill(pattern, paper=paper) for pattern in made]
+    return [paths.fill(pattern, paper=name) for pattern in made]
 
 
 def block_files(plan: Plan, blocks: list[str]) -> list[Path]:
     """The blocks, and every file on the way to them."""
-    plan.require_atlases(blocks, "Or take it out of `atlases`.")
+    plan.require_atlases(blocks, "Or choose a packaged atlas in its place.")
     wanted = [paths.block_file(block) for block in blocks]
     for block in blocks:
         if block == "snp" and block not in plan.index.blocks:

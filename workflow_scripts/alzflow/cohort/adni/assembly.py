@@ -38,12 +38,14 @@ def _collector_paused() -> Iterator[None]:
 
 
 @_collector_paused()
-def read_adni(settings: Mapping[str, Any], study: Path, problems: Problems) -> Index:
+def read_adni(
+    settings: Mapping[str, Any], study: Path, problems: Problems, runs_freesurfer: bool = False
+) -> Index:
     """Reads on past any problem, so that the caller can list them all."""
     download = walk(study, Path(settings["adni"]), problems)
     tables = Shelf(download.files, problems)
-    # The user's own subjects folder takes the place of UCSF's tables.
-    regional_tables = () if settings.get("freesurfer") else ucsf.SPECS
+    # The user's own FreeSurfer results take the place of UCSF's tables.
+    regional_tables = () if runs_freesurfer or settings.get("freesurfer") else ucsf.SPECS
     schedule = _schedule(tables, (*_MEASUREMENTS, *regional_tables), download, problems)
     notes = [needs.tables_read(tables), *download.notes, *_doubts(tables, schedule)]
     people = read_people(tables, schedule)

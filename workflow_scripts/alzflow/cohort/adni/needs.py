@@ -9,16 +9,21 @@ if TYPE_CHECKING:
 ESSENTIAL = "DXSUM and PTDEMOG (or ADNIMERGE)"
 _T1 = "T1 images (MPRAGE or IR-SPGR) of the screening visit"
 _FREESURFER = "UCSFFSX7 (or UCSFFSX, UCSFFSX51 or UCSFFSX6)"
+FREESURFER_BLOCKS = ("thickness", "volume")
 # The blocks that come straight from tables, and those tables.
 TABLE_BLOCKS = {
     "clinical": "PTDEMOG, MEDHIST, VITALS, LABDATA and URMC_LABDATA",
     "cognitive": "MMSE, CDR, ADAS, ADASSCORES, FAQ and NEUROBAT",
     "csf": "UPENNBIOMK_ROCHE_ELECSYS or UPENNBIOMK_MASTER",
     "apoe": "APOERES",
-    "thickness": _FREESURFER,
-    "volume": _FREESURFER,
+    **dict.fromkeys(FREESURFER_BLOCKS, _FREESURFER),
 }
-_OTHER_BLOCKS = {"snp": "a GWAS release in PLINK format", "vbm": _T1, "texture": _T1, "gm": _T1}
+_OTHER_BLOCKS = {
+    **dict.fromkeys(["vbm", "texture", "gm"], _T1),
+    "intensity": "T1 images (MPRAGE or IR-SPGR) of every visit of those with MCI",
+    "pet": "FDG-PET images (Co-registered, Averaged) of the baseline, with their T1s",
+    "snp": "a GWAS release in PLINK format",
+}
 # What is lost when the download has none of the tables.
 _LOSSES = {
     ("DXSUM",): "diagnoses after ADNI3",
