@@ -18,13 +18,17 @@ def interval(
     `people`. Folds that agree, as they do near a perfect score, do not prove certainty.
     """
     mean = float(values.mean())
-    low, high = _wilson(mean, people)
+    low, high = wilson(mean, people)
     if folds > 1 and len(values) > 1:
-        variance = values.var(ddof=1) * (1 / len(values) + 1 / (folds - 1))
         quantile = ndtri(QUANTILE) if of_one_class else stdtrit(folds - 1, QUANTILE)
-        margin = float(quantile * np.sqrt(variance))
+        margin = float(quantile * np.sqrt(corrected_variance(values, folds)))
         low, high = min(low, mean - margin), max(high, mean + margin)
     return max(min(low, mean), 0.0), min(max(high, mean), 1.0)
+
+
+def corrected_variance(values: np.ndarray, folds: int) -> float:
+    """Nadeau and Bengio's variance of a mean over folds, whose training sets overlap."""
+    return float(values.var(ddof=1) * (1 / len(values) + 1 / (folds - 1)))
 
 
 def people_behind(counts: np.ndarray) -> dict[str, float]:
@@ -51,7 +55,7 @@ def _in_mean_of(sizes: np.ndarray) -> float:
     return float(len(sizes) ** 2 / np.sum(1 / sizes)) if len(sizes) else 0.0
 
 
-def _wilson(proportion: float, people: float) -> tuple[float, float]:
+def wilson(proportion: float, people: float) -> tuple[float, float]:
     spread = float(ndtri(QUANTILE)) ** 2 / people
     centre = proportion + spread / 2
     margin = (spread * proportion * (1 - proportion) + spread**2 / 4) ** 0.5

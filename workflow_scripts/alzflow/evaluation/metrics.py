@@ -41,7 +41,7 @@ def fold_metrics(counts: np.ndarray, truth: np.ndarray, scores: np.ndarray) -> d
     rejected = total - actual - called + hits
     accuracy, by_chance = hits.sum() / total, actual @ called / total**2
     return {
-        "auc": float(np.mean([_auc(truth == c, column) for c, column in enumerate(scores.T)])),
+        "auc": float(np.mean([auc(truth == c, column) for c, column in enumerate(scores.T)])),
         "balanced_accuracy": _mean_ratio(hits, actual),
         "accuracy": float(accuracy),
         "sensitivity": _mean_ratio(hits[scored], actual[scored]),
@@ -58,7 +58,7 @@ def _mean_ratio(parts: np.ndarray, wholes: np.ndarray) -> float:
     return float(np.mean(parts[defined] / wholes[defined])) if defined.any() else np.nan
 
 
-def _auc(positive: np.ndarray, scores: np.ndarray) -> float:
+def auc(positive: np.ndarray, scores: np.ndarray) -> float:
     others = np.sort(scores[~positive])
     below = np.searchsorted(others, scores[positive], "left")
     not_above = np.searchsorted(others, scores[positive], "right")

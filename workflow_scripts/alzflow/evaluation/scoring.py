@@ -11,35 +11,42 @@ from alzflow.evaluation.metrics import METRICS, confusion, fold_metrics, score_c
 
 def score(predictions: pd.DataFrame, classes: Sequence[str]) -> pd.DataFrame:
     """One model's `metric`, `value`, `ci_low`, `ci_high` and `n`. Folds are never pooled."""
-    truth, predicted = (
-        pd.Index(classes).get_indexer(predictions[column]) for column in ("truth", "predicted")
-    )
-    scores = predictions[list(score_columns(classes).values())].to_numpy(float)
-    by_fold = [
-        fold_metrics(
-            confusion(truth[rows], predicted[rows], len(classes)), truth[rows], scores[rows]
-        )
-        for rows in predictions.groupby(["repeat", "fold"]).indices.values()
-    ]
-    folds, repeats = predictions["fold"].nunique(), predictions["repeat"].nunique()
+    by_fold = metrics_by_fold(predictions, classes)
+    folds = predictions["fold"].nunique()
     n = predictions["participant"].nunique()
-    # Repeats show the same people again, so they add nothing to the count.
-    people = people_behind(confusion(truth, predicted, len(classes)) / repeats)
+    people = people_by_metric(predictions, classes)
     # With three classes, every metric is a mean over all of them.
     of_one_class = OF_ONE_CLASS if len(classes) == 2 else ()
     estimates = [
-        _estimate(
-            metric,
-            np.array([fold[metric] for fold in by_fold]),
-            folds,
-            people[metric],
-            metric in of_one_class,
-        )
+        _estimate(metric, by_fold[metric].to_numpy(), folds, people[metric], metric in of_one_class)
         for metric in METRICS
     ]
     table = pd.DataFrame(estimates, columns=["value", "ci_low", "ci_high"])
     table.insert(0, "metric", METRICS)
     return table.assign(n=n)
+
+
+def metrics_by_fold(predictions: pd.DataFrame, classes: Sequence[str]) -> pd.DataFrame:
+    """One model's metrics, with a row for each repeat and fold, in order."""
+    truth, predicted = _numbered(predictions, classes)
+    scores = predictions[list(score_columns(classes).values())].to_numpy(float)
+    return pd.DataFrame(
+        fold_metrics(
+            confusion(truth[rows], predicted[rows], len(classes)), truth[rows], scores[rows]
+        )
+        for _, rows in sorted(predictions.groupby(["repeat", "fold"]).indices.items())
+    )
+
+
+def people_by_metric(predictions: pd.DataFrame, classes: Sequence[str]) -> dict[str, float]:
+    """Repeats show the same people again, so they add nothing to the count."""
+    counts = confusion(*_numbered(predictions, classes), len(classes))
+    return people_behind(counts / predictions["repeat"].nunique())
+
+
+def _numbered(predictions: pd.DataFrame, classes: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    number = pd.Index(classes).get_indexer
+    return number(predictions["truth"]), number(predictions["predicted"])
 
 
 def _estimate(

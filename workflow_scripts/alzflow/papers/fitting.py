@@ -1,19 +1,24 @@
 """Runs any paper's plan for one task and protocol through the evaluation engine."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from alzflow.evaluation.engine import cross_validate
+from alzflow.evaluation.engine import Model, cross_validate
+from alzflow.evaluation.folds import Fold
 from alzflow.evaluation.scoring import score
+from alzflow.evaluation.sites import Sites
 from alzflow.evaluation.tasks import Task
 from alzflow.files import atomic
+from alzflow.papers.harmonising import harmonised, site_notes
 from alzflow.papers.plan import Plan, Request, Unsupported
 from alzflow.papers.registry import PAPERS, folds_and_repeats
 from alzflow.papers.sample import Sample, load_sample
+from alzflow.papers.site_rules import admitting
 from alzflow.papers.stored import Fit
 
 
@@ -29,10 +34,12 @@ def fit(
     output: Path,
 ) -> None:
     """Store the held-out predictions and all else that the tables and figures need."""
-    admission = PAPERS[paper].admission(settings, protocol)
+    sites = Sites.of(evaluation)
+    admission = admitting(PAPERS[paper].admission(settings, protocol), sites)
     confounds = evaluation.get("confounds", ())
     sample = load_sample(Task(tuple(classes)), visits, blocks, confounds, admission)
     folds, repeats = folds_and_repeats(paper, evaluation)
+    request = Request(sample, protocol, settings, folds, repeats, seed, sites=sites)
     result = Fit(
         output,
         list(classes),
@@ -47,17 +54,19 @@ def fit(
     )
     if not result.skipped:
         try:
-            plan = make_plan(paper, Request(sample, protocol, settings, folds, repeats, seed))
+            plan = make_plan(paper, request)
         except Unsupported as reason:
             result.skipped = str(reason)
         else:
             _carry_out(plan, sample, result)
+            if protocol == "nested":
+                result.notes += site_notes(request)
     result.save()
 
 
 def _carry_out(plan: Plan, sample: Sample, result: Fit) -> None:
     result.predictions = _predict(plan, sample).to_dict("list")
-    (headline,) = (m for trial in plan.experiments for m in trial.models if m.headline)
+    headline, _ = headline_of(plan)
     result.headline = {"features": headline.features, "model": headline.name}
     findings = plan.findings()
     result.details = findings.details
@@ -82,7 +91,20 @@ def score_headline(
 
 
 def make_plan(paper: str, request: Request) -> Plan:
-    return import_module(f"alzflow.papers.{paper}.analysis").plan(request)
+    """The paper's own plan, with ComBat ahead of every nested model if that is asked for."""
+    plan = import_module(f"alzflow.papers.{paper}.analysis").plan(request)
+    if request.protocol != "nested":
+        return plan
+    experiments = [
+        replace(trial, models=[harmonised(model, request) for model in trial.models])
+        for trial in plan.experiments
+    ]
+    return replace(plan, experiments=experiments)
+
+
+def headline_of(plan: Plan) -> tuple[Model, list[Fold]]:
+    (found,) = ((m, trial.folds) for trial in plan.experiments for m in trial.models if m.headline)
+    return found
 
 
 def _predict(plan: Plan, sample: Sample) -> pd.DataFrame:

@@ -7,7 +7,8 @@ from typing import Any
 import nibabel as nib
 
 from alzflow.evaluation.engine import Model
-from alzflow.evaluation.folds import Fold, make_folds
+from alzflow.evaluation.folds import Fold, make_folds, make_site_folds
+from alzflow.evaluation.sites import Sites
 from alzflow.papers.sample import Sample
 
 
@@ -27,11 +28,20 @@ class Request:
     repeats: int
     seed: int
     quick: bool = False
+    sites: Sites = field(default_factory=Sites)
 
     def outer_folds(self) -> list[Fold]:
         """The nested protocol's, which are the same for every method."""
         people = self.sample.participants, self.sample.labels
-        return make_folds(*people, self.folds, self.repeats, self.seed)
+        if not self.sites.hold_out:
+            return make_folds(*people, self.folds, self.repeats, self.seed)
+        sites = self.sample.visits["site"].to_numpy(str)
+        if folds := make_site_folds(*people, sites, self.folds, self.seed):
+            return folds
+        raise Unsupported(
+            f"the sites ({len(set(sites))}) could not be dealt into two folds that each hold "
+            "every class"
+        )
 
 
 @dataclass(frozen=True)

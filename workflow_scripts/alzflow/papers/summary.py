@@ -49,8 +49,8 @@ def write_summaries(results: Sequence[Fit], folder: Path, simulated: bool) -> No
     tables = {
         "tasks": pd.DataFrame(sizes, columns=["task", "diagnosis", "n", "skipped", "protocol"]),
         "exclusions": pd.DataFrame(left_out, columns=["task", "participant", "reason", "protocol"]),
-        "predictions": _stack(predictions, PREDICTION_COLUMNS),
-        "metrics": _stack(metrics, METRIC_COLUMNS),
+        "predictions": stack(predictions, PREDICTION_COLUMNS),
+        "metrics": stack(metrics, METRIC_COLUMNS),
     }
     for name, content in tables.items():
         write_tsv(
@@ -58,7 +58,7 @@ def write_summaries(results: Sequence[Fit], folder: Path, simulated: bool) -> No
         )
 
 
-def _stack(tables: list[pd.DataFrame], columns: list[str]) -> pd.DataFrame:
+def stack(tables: list[pd.DataFrame], columns: list[str]) -> pd.DataFrame:
     """One table that starts with `columns`, even if it has no rows."""
     stacked = pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
     return stacked.reindex(columns=[*columns, *(name for name in stacked if name not in columns)])

@@ -1,0 +1,60 @@
+"""Scores a method on its real labels and on permuted ones, all in the same way."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from alzflow.comparison.roster import Method
+from alzflow.comparison.running import held_out
+from alzflow.comparison.stored import store
+from alzflow.evaluation.scoring import score
+from alzflow.evaluation.sites import Sites
+from alzflow.evaluation.tasks import PROTOCOLS, Task
+from alzflow.papers.plan import Request, Unsupported
+from alzflow.papers.registry import PAPERS
+from alzflow.papers.sample import load_sample
+from alzflow.papers.selection import Admission
+from alzflow.papers.site_rules import admitting
+
+
+def permute(
+    method: Mapping[str, Any],
+    classes: Sequence[str],
+    permutations: Sequence[int],
+    evaluation: Mapping[str, Any],
+    seed: int,
+    visits: Path,
+    blocks: Mapping[str, Path],
+    output: Path,
+) -> None:
+    """Permutation 0 is the real labels. A user's method has the nested protocol alone."""
+    audited, sites, task = Method(**method), Sites.of(evaluation), Task(tuple(classes))
+    if audited.kind == "paper":
+        rules = {p: PAPERS[audited.name].admission(audited.settings, p) for p in PROTOCOLS}
+    else:
+        rules = {"nested": Admission(settings=audited.settings)}
+    folds, confounds = audited.own_folds(evaluation), evaluation.get("confounds", ())
+    results: dict[str, dict[str, Any]] = {}
+    for protocol, admission in rules.items():
+        sample = load_sample(task, visits, blocks, confounds, admitting(admission, sites))
+        request = Request(sample, protocol, audited.settings, folds, 1, seed, True, sites)
+        try:
+            if shortfall := task.shortfall(sample.counts, folds):
+                raise Unsupported(shortfall)
+            scores = [row for number in permutations for row in _scores(audited, request, number)]
+        except Unsupported as reason:
+            results[protocol] = {"skipped": str(reason)}
+        else:
+            labels = dict(zip(sample.participants.tolist(), sample.labels.tolist(), strict=True))
+            results[protocol] = {"labels": labels, "scores": scores}
+    store(output, method=audited.name, classes=list(classes), protocols=results)
+
+
+def _scores(method: Method, request: Request, permutation: int) -> list[dict[str, Any]]:
+    if permutation:
+        request = replace(request, sample=request.sample.shuffled(request.seed + permutation))
+    predictions = held_out(method, request)
+    table = score(predictions, request.sample.task.classes)
+    table = table.assign(features=predictions["features"].iloc[0], permutation=permutation)
+    return table.astype(object).where(table.notna(), None).to_dict("records")
