@@ -45,13 +45,15 @@ def truth(study):
 def test_every_paper_runs_every_task_and_a_second_run_redoes_nothing(study):
     for paper in PAPERS:
         assert read_tsv(study / "results" / paper / "tasks.tsv")["skipped"].isna().all()
+    for analysis in ("compare", "audit"):
+        assert len(read_tsv(study / "results" / analysis / "metrics.tsv"))
     output = run_demo(study)
     assert "Everything is up to date" in output
     assert "Simulating" not in output
 
 
 def test_everyone_has_their_best_scan_and_no_header_leaks(study, truth):
-    scans = read_tsv(study / "results" / "cohort" / "scans.tsv").query("modality == 't1'")
+    scans = read_tsv(study / "results" / "cohort" / "scans.tsv").query("chain == 't1'")
     best = {f"I{series['image_id']}" for series in truth["series"] if series["best"]}
     assert len(scans) == len(truth["people"])
     assert set(scans["image"]) <= best

@@ -1,8 +1,11 @@
 """Simulated downloads through the workflow: their labels, their headers, and the default cohort."""
 
+import re
+import shutil
 import sys
 
 from alzflow.files import read_json
+from alzflow.simulate.options import DEMO
 from harness import ALZFLOW, CHECKOUT, QUICK, USUAL, Project, call, read_rows, snapshot
 from PIL import Image
 from privacy import files_with_header_secrets
@@ -68,14 +71,23 @@ def test_no_name_or_birth_date_of_a_header_reaches_the_results(tmp_path):
     assert snapshot(project.input) == before
 
 
-def test_snakemake_without_settings_simulates_its_cohort_once(tmp_path):
+def test_snakemake_without_settings_simulates_once_a_cohort_that_supports_every_task(tmp_path):
     output = call(*SNAKEMAKE, "results/features/csf.tsv", cwd=tmp_path)
     assert "SIMULATED" in output
     index = read_json(tmp_path / "results/cohort/index.json")
-    assert (index["simulated"], len(index["scans"])) == (True, 48)
-    plan = call(*SNAKEMAKE, "xiao2017", "--dry-run", cwd=tmp_path)
-    assert plan.count("rule t1:") == 48
+    assert index["simulated"]
+    plan = call(*SNAKEMAKE, "all", "audit", "--dry-run", cwd=tmp_path)
+    assert plan.count("rule t1:") == DEMO.people
+    assert 0 < plan.count("rule follow_up:") < len(index["scans"]) - DEMO.people
     assert "rule simulate:" not in plan
+    assert "Leaving out" not in plan
+
+    study = tmp_path / "study"
+    study.mkdir()
+    (study / "download").symlink_to(tmp_path / "results/simulated_download")
+    shutil.copy(CHECKOUT / "config/demo.yaml", study / "config.yaml")
+    checked = call(ALZFLOW, "check", study)
+    assert not re.search("too few|Cannot run|absent:|has to be downloaded", checked), checked
 
 
 def test_a_forgotten_configfile_does_not_cost_a_study_its_results(tables):

@@ -32,6 +32,6 @@ class Options:
         return self.layout == "old"
 
 
-# Follow-up scans would cost far more than the rest, and no paper here uses them.
-# The stronger disease makes up for groups of twelve.
-DEMO = Options(images="baseline", effect=1.5)
+# Scans are most of the demo's cost, so it has few people. With this seed, missed visits and tests
+# still leave every task four in each class. The stronger disease makes up for the small groups.
+DEMO = Options(people=36, images="mci", effect=1.5, seed=2)

@@ -15,7 +15,7 @@ PAPER = "huang2017"
 
 def followed_visits(plan: "Plan") -> set[Key]:
     """Also those at its time points that have no scan, so that the gap is recorded."""
-    if PAPER not in plan.settings or "intensity" not in plan.paper_blocks(PAPER):
+    if "intensity" not in plan.paper_blocks(PAPER):
         return set()
     settings = plan.settings[PAPER]
     scanned = by_participant(scan.key for scan in plan.index.scans)
