@@ -44,10 +44,14 @@ class Anatomy:
         return cls(stored, box, inside, fraction("GM"), fraction("WM"), np.loadtxt(files.affine))
 
     @cached_property
+    def tissues(self) -> list[Volume]:
+        """Grey and white matter, on a grid that is fine enough for PET."""
+        return [binned(tissue, MODEL_MM) for tissue in (self.grey, self.white)]
+
+    @cached_property
     def blurred(self) -> list[Volume]:
-        """Grey and white matter as a PET at the common resolution sees them."""
-        sigma_mm = COMMON_FWHM_MM / FWHM_PER_SIGMA
-        return [binned(tissue, MODEL_MM).smoothed(sigma_mm) for tissue in (self.grey, self.white)]
+        """The tissues as a PET at the common resolution sees them."""
+        return [tissue.smoothed(COMMON_FWHM_MM / FWHM_PER_SIGMA) for tissue in self.tissues]
 
     @cached_property
     def expected(self) -> Volume:
@@ -57,7 +61,7 @@ class Anatomy:
 
     @cached_property
     def outline(self) -> Volume:
-        """The brain mask, from 0 to 1, on the grid of the blurred maps."""
+        """The brain mask, from 0 to 1, on the grid of the tissues."""
         return binned(self.mask, MODEL_MM)
 
     @cached_property

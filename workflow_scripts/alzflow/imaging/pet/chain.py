@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from alzflow.imaging.pet.anatomy import Anatomy
-from alzflow.imaging.pet.frames import Average, at_common_resolution, average, interpolation_order
+from alzflow.imaging.pet.frames import Average, at_resolution, average, interpolation_order
+from alzflow.imaging.pet.levels import COMMON_FWHM_MM
 from alzflow.imaging.pet.reading import Frames
 from alzflow.imaging.pet.registration import Registration, register
 from alzflow.imaging.reading import NO_BRAIN, UnusableScanError
@@ -32,8 +33,8 @@ class Processed:
 
 def process(frames: Frames, fwhm_mm: float, anatomy: Anatomy, reference: NDArray) -> Processed:
     mean = average(frames.volumes)
-    image = at_common_resolution(mean.image, fwhm_mm)
-    found = register(image, anatomy, frames.oriented)
+    image = at_resolution(mean.image, fwhm_mm, COMMON_FWHM_MM)
+    found = register(mean.image, fwhm_mm, anatomy, frames.oriented)
 
     in_t1 = anatomy.mask.points()
     points = transform_points(found.matrix, in_t1)

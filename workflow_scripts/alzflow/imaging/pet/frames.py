@@ -1,4 +1,4 @@
-"""From a scan's frames to one image at the common resolution."""
+"""From a scan's frames to one image, at a chosen resolution."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,6 @@ import numpy as np
 from scipy import ndimage
 
 from alzflow.imaging.pet.grids import binned
-from alzflow.imaging.pet.levels import COMMON_FWHM_MM
 from alzflow.imaging.pet.rigid import Image, Target
 from alzflow.imaging.volume import FWHM_PER_SIGMA, Volume, transform_points
 
@@ -58,9 +57,9 @@ def average(frames: list[Volume]) -> Average:
     return Average(mean, agreement, motion_mm)
 
 
-def at_common_resolution(image: Image, fwhm_mm: float) -> Image:
+def at_resolution(image: Image, fwhm_mm: float, wanted_mm: float) -> Image:
     """Gaussian widths add in squares."""
-    sigma_mm = np.sqrt(COMMON_FWHM_MM**2 - fwhm_mm**2) / FWHM_PER_SIGMA
+    sigma_mm = np.sqrt(wanted_mm**2 - fwhm_mm**2) / FWHM_PER_SIGMA
     values, view = image.values, image.view
     # What the scanner did not see must not darken what it saw.
     weights = view.like(view.data.astype(np.float32)).smoothed(sigma_mm).data

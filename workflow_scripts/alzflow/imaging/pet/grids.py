@@ -4,7 +4,7 @@ import numpy as np
 from nibabel.affines import from_matvec
 from numpy.typing import NDArray
 
-from alzflow.imaging.volume import Volume
+from alzflow.imaging.volume import Volume, transform_points
 
 SEARCH_MM = 8
 # The brain's level is that of the brightest tissue of this volume, which no hot spot reaches.
@@ -22,7 +22,8 @@ def binned(volume: Volume, at_most_mm: float) -> Volume:
         whole = len(layers) // factor * factor
         total = np.add.reduce([layers[first:whole:factor] for first in range(factor)])
         data = np.moveaxis(total / factor, 0, axis)
-    return Volume(data, volume.affine @ from_matvec(np.diag(factors), (factors - 1) / 2))
+    to_fine = from_matvec(np.diag(factors.astype(float)), (factors - 1) / 2)
+    return Volume(data, volume.affine @ to_fine)
 
 
 def bright_points(pet: Volume) -> NDArray:
@@ -35,13 +36,9 @@ def bright_points(pet: Volume) -> NDArray:
 
 def around_brain(pet: Volume) -> Volume:
     """Without most of the air, of which a body scanner sees 30 times as much as of the head."""
-    to_voxels = np.linalg.inv(pet.affine)
-    indices = to_voxels[:3, :3] @ bright_points(pet) + to_voxels[:3, 3:]
-    centre, reach, margin = (
-        indices.mean(axis=1),
-        HALF_HEAD_MM / pet.spacing,
-        MARGIN_MM / pet.spacing,
-    )
+    indices = transform_points(np.linalg.inv(pet.affine), bright_points(pet))
+    centre = indices.mean(axis=1)
+    reach, margin = HALF_HEAD_MM / pet.spacing, MARGIN_MM / pet.spacing
     low = np.maximum(indices.min(axis=1) - margin, centre - reach).clip(0)
     high = np.minimum(indices.max(axis=1) + margin, centre + reach) + 1
     return pet.cropped(tuple(map(slice, low.astype(int), high.astype(int))))

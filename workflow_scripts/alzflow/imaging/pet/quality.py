@@ -10,7 +10,8 @@ CUT_OFFS = [
         high=None,
         usual=0.9,
         meaning="The correlation with grey and white matter within blocks of 24 mm, which "
-        "regional hypometabolism leaves alone. Noise and a wrong pose or voxel size lower it.",
+        "regional hypometabolism leaves alone. The brain's edge is left out. It is low when "
+        "registration has failed, the voxel size is wrong or the image shows no brain.",
     ),
     CutOff(
         "white_to_grey",
@@ -62,7 +63,7 @@ CUT_OFFS = [
         high=None,
         usual=1,
         meaning="The lowest correlation of an aligned frame with the middle one. It is low when "
-        "a frame is faulty, or is from the first minutes after the injection.",
+        "a frame is faulty or could not be aligned.",
     ),
     CutOff(
         "motion_mm",

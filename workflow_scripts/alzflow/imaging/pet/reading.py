@@ -110,14 +110,10 @@ def _checked(frame: Volume) -> Volume:
     # Units differ by powers of ten, and single precision must hold sums of squares.
     if not 1e-12 < np.abs(frame.data).max() < 1e12:
         raise UnusableScanError("The voxels' values are no activities: the file is damaged.")
-    if frame.spacing.max() <= reading.MAX_VOXEL_MM:
-        head = around_brain(frame)
-        if (
-            min(head.spacing * head.shape)
-            < reading.FIELD_OF_VIEW_MM[0]
-            <= min(frame.spacing * frame.shape)
-        ):
-            raise UnusableScanError(reading.NO_BRAIN)
-        frame = head
-    reading._check_size_of_head(frame)
-    return frame
+    head = around_brain(frame)
+    # The limits on a head's size are for the whole field, unless that is a body scanner's.
+    is_wide = max(frame.spacing * frame.shape) > reading.FIELD_OF_VIEW_MM[1]
+    reading._check_size_of_head(head if is_wide else frame)
+    if head.data.max() <= 0 or min(head.spacing * head.shape) < reading.FIELD_OF_VIEW_MM[0]:
+        raise UnusableScanError(reading.NO_BRAIN)
+    return head

@@ -9,23 +9,23 @@ from scipy.linalg import polar
 from scipy.spatial.transform import Rotation
 
 from alzflow.imaging.pet.anatomy import Anatomy
+from alzflow.imaging.pet.frames import at_resolution
 from alzflow.imaging.pet.grids import binned, bright_points
 from alzflow.imaging.pet.levels import COMMON_FWHM_MM
 from alzflow.imaging.pet.rigid import Image, Target
 from alzflow.imaging.volume import FWHM_PER_SIGMA, Volume
 
-SEARCH_SIGMA_MM = 4.0
-SEARCH_SPACING_MM = 9.0
-SEARCH_TOLERANCE_MM = 0.5
-FINE_SPACING_MM = 4.0
-FINE_TOLERANCE_MM = 0.03
-MIRROR_TOLERANCE_MM = 0.15
-BLOCK_MM = 20
-JUDGED_BLOCK_MM = 24
-# Levels of `_depth`. The first takes in the fall of uptake around the brain, but not the scalp.
-BEYOND_EDGE, WITHIN_EDGE = 0.15, 0.98
 START_PITCH_DEGREES = (0, -30, 30)
 HALF_TURNS = [np.diag(2 * axis - 1) for axis in np.eye(3)]
+SEARCH_VOXEL_MM, SEARCH_SIGMA_MM, SEARCH_SPACING_MM = 6, 4, 10
+SEARCH_TOLERANCE_MM, SEARCH_STEPS = 0.5, 12
+
+# The sharper the image, the less a region's own level of uptake pulls on its edges.
+FINE_FWHM_MM, FINE_VOXEL_MM, FINE_SPACING_MM = 6.5, 3, 4
+FINE_TOLERANCE_MM, MIRROR_TOLERANCE_MM = 0.02, 0.15
+FINE_BLOCK_MM, JUDGED_BLOCK_MM = 12, 24
+# Levels of `_depth`. The first takes in the fall of uptake around the brain, but not the scalp.
+BEYOND_EDGE, WITHIN_EDGE = 0.15, 0.98
 
 
 @dataclass(frozen=True)
@@ -40,46 +40,67 @@ class Registration:
     tilt_degrees: float
 
 
-def register(pet: Image, anatomy: Anatomy, oriented: bool = True) -> Registration:
-    """`pet` is at the common resolution. Unless it is `oriented`, any axis may be reversed."""
-    pet = Image(binned(pet.values, FINE_SPACING_MM - 1), pet.view)
-    upright = polar(anatomy.to_template[:3, :3])[0]
-    # The outline's own weight takes up what fluid and a thinly segmented cortex add at the edge.
-    maps = [*anatomy.blurred, anatomy.outline.smoothed(COMMON_FWHM_MM / FWHM_PER_SIGMA)]
+def register(pet: Image, fwhm_mm: float, anatomy: Anatomy, oriented: bool) -> Registration:
+    """`pet` has the resolution `fwhm_mm`. Unless it is `oriented`, any axis may be reversed."""
+    fine_mm = max(fwhm_mm, FINE_FWHM_MM)
+    sharp = Image(binned(at_resolution(pet, fwhm_mm, fine_mm).values, FINE_VOXEL_MM), pet.view)
+    rest_mm = np.sqrt(COMMON_FWHM_MM**2 - fine_mm**2) / FWHM_PER_SIGMA
+    common = Image(sharp.values.smoothed(rest_mm), pet.view)
+    search = _Search(common, anatomy)
+
     depth = _depth(anatomy, FINE_SPACING_MM)
-    fine = Target(depth.like(depth.data > BEYOND_EDGE), maps, BLOCK_MM)
+    # The outline's own weight takes up what fluid and a thinly segmented cortex add at the edge.
+    maps = [one.smoothed(fine_mm / FWHM_PER_SIGMA) for one in (*anatomy.tissues, anatomy.outline)]
+    fine = Target(depth.like(depth.data > BEYOND_EDGE), maps, FINE_BLOCK_MM)
     # Any head's edge fits any other's, so a fit is judged without it.
     inner = Target(depth.like(depth.data > WITHIN_EDGE), anatomy.blurred, JUDGED_BLOCK_MM)
 
-    found = fine.fit(pet, _search(pet, anatomy, upright, oriented), FINE_TOLERANCE_MM).matrix
-    mirrored = fine.fit(pet, found @ _mirror(anatomy), MIRROR_TOLERANCE_MM).matrix
-    similarity, rival = inner.correlation(pet, found), inner.correlation(pet, mirrored)
+    upright = polar(anatomy.to_template[:3, :3])[0]
+    start = search.best([search.centred(pose @ upright) for pose in _poses(oriented)])
+    found = fine.fit(sharp, start, FINE_TOLERANCE_MM).matrix
+    mirrored = fine.fit(sharp, search.best([found @ _mirror(anatomy)]), MIRROR_TOLERANCE_MM).matrix
+    similarity, rival = inner.correlation(common, found), inner.correlation(common, mirrored)
     if not oriented and rival > similarity:
-        found = fine.fit(pet, mirrored, FINE_TOLERANCE_MM).matrix
+        found = fine.fit(sharp, mirrored, FINE_TOLERANCE_MM).matrix
         similarity, rival = rival, similarity
     tilt = Rotation.from_matrix(found[:3, :3] @ upright.T).magnitude() if oriented else 0
     return Registration(found, similarity, similarity - rival, float(np.degrees(tilt)))
 
 
-def _search(pet: Image, anatomy: Anatomy, upright: NDArray, oriented: bool) -> NDArray:
-    """The best rough fit from several poses, each with the two brains' centres together."""
-    rough = Image(binned(pet.values, 2 * SEARCH_SIGMA_MM - 2).smoothed(SEARCH_SIGMA_MM), pet.view)
-    model = binned(anatomy.expected, 2 * SEARCH_SIGMA_MM - 2).smoothed(SEARCH_SIGMA_MM)
-    depth = _depth(anatomy, SEARCH_SPACING_MM)
-    target = Target(depth.like(depth.data > BEYOND_EDGE), [model])
+class _Search:
+    """Rough fits of a healthy brain's uptake, which reach far."""
+
+    def __init__(self, pet: Image, anatomy: Anatomy) -> None:
+        values, model = (
+            binned(one, SEARCH_VOXEL_MM).smoothed(SEARCH_SIGMA_MM)
+            for one in (pet.values, anatomy.expected)
+        )
+        depth = _depth(anatomy, SEARCH_SPACING_MM)
+        self._pet = Image(values, pet.view)
+        self._target = Target(depth.like(depth.data > BEYOND_EDGE), [model])
+        self._in_t1, self._in_pet = (bright_points(one).mean(axis=1) for one in (model, values))
+
+    def centred(self, turn: NDArray) -> NDArray:
+        """The matrix that turns the T1's brain, and puts its centre on the PET's."""
+        return from_matvec(turn, self._in_pet - turn @ self._in_t1)
+
+    def best(self, starts: list[NDArray]) -> NDArray:
+        fits = [
+            self._target.fit(self._pet, one, SEARCH_TOLERANCE_MM, SEARCH_STEPS) for one in starts
+        ]
+        return max(fits, key=lambda fit: fit.correlation).matrix
+
+
+def _poses(oriented: bool) -> list[NDArray]:
     pitches = [Rotation.from_euler("x", x, degrees=True).as_matrix() for x in START_PITCH_DEGREES]
     # Half turns also find a head whose header is wrong, for quality control to reject.
     turned = pitches[:1] if oriented else pitches
-    poses = pitches + [half @ pitch for half in HALF_TURNS for pitch in turned]
-    here, there = (bright_points(one).mean(axis=1) for one in (model, rough.values))
-    starts = [from_matvec(pose @ upright, there - pose @ upright @ here) for pose in poses]
-    fits = [target.fit(rough, start, SEARCH_TOLERANCE_MM) for start in starts]
-    return max(fits, key=lambda fit: fit.correlation).matrix
+    return pitches + [half @ pitch for half in HALF_TURNS for pitch in turned]
 
 
 def _depth(anatomy: Anatomy, spacing_mm: float) -> Volume:
     """On a grid, 1 within the brain, falling to 0 over about a step on each side of its edge."""
-    soft = anatomy.outline.smoothed(0.6 * spacing_mm)
+    soft = binned(anatomy.outline, spacing_mm / 2).smoothed(0.6 * spacing_mm)
     return soft.resampled(soft.grid(spacing_mm))
 
 

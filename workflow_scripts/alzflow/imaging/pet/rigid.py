@@ -14,12 +14,13 @@ from scipy.spatial.transform import Rotation
 
 from alzflow.imaging.volume import Volume, transform_points
 
-MAX_STEPS = 30
 # A turn is measured by how far it moves the cortex.
 RADIUS_MM = 70
 LONGEST_STEP_MM = 12
 # With less of the points in view, a good fit means nothing.
 LEAST_IN_VIEW = 0.4
+# A block with fewer points fits anything.
+LEAST_POINTS = 13
 RIDGE = 1e-4
 
 
@@ -68,9 +69,9 @@ class Target:
         columns = np.array([one.sample(self.points, "nearest") for one in maps]).T
         self._maps = self._in_blocks(columns / np.abs(columns).max())
 
-    def fit(self, image: Image, start: NDArray, tolerance_mm: float) -> Fit:
+    def fit(self, image: Image, start: NDArray, tolerance_mm: float, steps: int = 30) -> Fit:
         matrix = start
-        for _ in range(MAX_STEPS):
+        for _ in range(steps):
             step, correlation = self._step(image, matrix)
             length = float(np.linalg.norm(step))
             turn = step * LONGEST_STEP_MM / max(length, LONGEST_STEP_MM)
@@ -100,16 +101,26 @@ class Target:
         turns = np.cross(self.points - self._centre[:, None], shifts, axis=0) / RADIUS_MM
         observed = self._in_blocks(np.c_[image.values.sample(points, "nearest"), shifts.T, turns.T])
 
-        weights = self._in_blocks(seen[:, None])
-        columns = np.concatenate([observed, self._maps], axis=2) * weights
-        columns -= weights * columns.sum(1, keepdims=True) / weights.sum(1, keepdims=True).clip(1)
-        products = columns.mT @ columns
-        mixed, maps = products[:, 7:, :7], products[:, 7:, 7:]
-        explained = mixed.mT @ np.linalg.solve(maps + RIDGE * np.eye(maps.shape[1]), mixed)
-        total = products[:, :7, :7].sum(axis=0)
-        left = total - explained.sum(axis=0)
-        if total[0, 0] <= 0:
+        in_view = self._in_blocks(seen[:, None])
+        counts = in_view.sum(axis=1, keepdims=True)
+        columns = np.concatenate([observed, self._maps], axis=2) * in_view
+        columns -= in_view * columns.sum(axis=1, keepdims=True) / counts.clip(1)
+        products = (columns.mT @ columns)[counts.ravel() >= LEAST_POINTS]
+        total, mixed, maps = products[:, :7, :7], products[:, 7:, :7], products[:, 7:, 7:]
+        left = total - mixed.mT @ np.linalg.solve(maps + RIDGE * np.eye(maps.shape[1]), mixed)
+        if not left[:, 0, 0].any():
             return np.zeros(6), 0.0
-        share = left[0, 0] / total[0, 0]
-        step = np.linalg.lstsq(left[1:, 1:], share * total[1:, 0] - left[1:, 0])[0]
-        return step, float(np.sqrt(max(1 - share, 0)))
+        share = left[:, 0, 0].sum() / total[:, 0, 0].sum()
+        variances = left[:, 0, 0] / (counts[counts >= LEAST_POINTS] - maps.shape[1] - 1)
+        return _descent(total, left, variances), float(np.sqrt(max(1 - share, 0)))
+
+
+def _descent(total: NDArray, left: NDArray, variances: NDArray) -> NDArray:
+    """From each block's products of the image and its six slopes, before and after the model.
+
+    Blocks that the model fits badly, as at a lesion or a faulty segmentation, count for little.
+    """
+    weights = (variances / np.median(variances[variances != 0]) + 0.5) ** -2
+    total, left = np.tensordot(weights, total, 1), np.tensordot(weights, left, 1)
+    slope = left[0, 0] / total[0, 0] * total[1:, 0] - left[1:, 0]
+    return np.linalg.lstsq(left[1:, 1:], slope)[0]
