@@ -33,9 +33,10 @@ class Remembered(TransformerMixin, BaseEstimator):
     `memo` belongs to one `transformer`, whose parameters must not change: see `remembered`.
     """
 
-    def __init__(self, transformer: Any, memo: Shared[OrderedDict]) -> None:
+    def __init__(self, transformer: Any, memo: Shared[OrderedDict], entries: int) -> None:
         self.transformer = transformer
         self.memo = memo
+        self.entries = entries
 
     def fit(self, X: Any, y: Any) -> Self:
         X, y = validate_data(self, X, y, dtype=float, ensure_all_finite=False)
@@ -58,13 +59,13 @@ class Remembered(TransformerMixin, BaseEstimator):
         memo = self.memo.value
         if key not in memo:
             memo[key] = compute()
-            if len(memo) > MEMO_ENTRIES:
+            if len(memo) > self.entries:
                 memo.popitem(last=False)
         return memo[key]
 
 
-def remembered(transformer: Any) -> Remembered:
-    return Remembered(transformer, Shared(OrderedDict()))
+def remembered(transformer: Any, entries: int = MEMO_ENTRIES) -> Remembered:
+    return Remembered(transformer, Shared(OrderedDict()), entries)
 
 
 def _digest(X: np.ndarray) -> tuple:
