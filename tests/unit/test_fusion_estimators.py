@@ -92,6 +92,12 @@ def test_the_search_scores_and_predicts_as_gridsearchcv_does(kernel, balanced, r
     np.testing.assert_allclose(fitted.decision_function(new), expected, atol=1e-2)
 
 
+@pytest.mark.parametrize(("kernel", "message"), [("gauss", "Choose one"), ("poly", "a degree")])
+def test_a_kernel_that_cannot_be_searched_is_refused(kernel, message):
+    with pytest.raises(ValueError, match=message):
+        SvmGrid(kernel=kernel)
+
+
 def test_ranks_are_cut_to_what_every_inner_fold_has():
     assert SvdSvm(folds=3).fit(*table(0, n=18, width=40)).ranks_ == [2, 5, 10, 12]
     assert SvdSvm(folds=3).fit(*table(0, width=3)).ranks_ == [2, 3]

@@ -3,13 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, get_args
 
 import numpy as np
 from sklearn.svm import SVC
 
 from alzflow.methods.fast_svm import FastSvm
 from alzflow.methods.tuning import InnerFold, TunedSvm
+
+Kernel = Literal["rbf", "poly", "sigmoid", "linear"]
 
 C_GRID = (0.25, 1, 4, 16, 64)
 GAMMA_GRID = (1 / 64, 1 / 16, 1 / 4, 1, 4)
@@ -41,8 +43,14 @@ class SvmGrid:
     gamma: Sequence[float] = GAMMA_GRID
     degree: int | None = None
     balanced: bool = True
-    kernel: Literal["rbf", "poly", "sigmoid", "linear"] = "rbf"
+    kernel: Kernel = "rbf"
     relative: bool = True
+
+    def __post_init__(self) -> None:
+        if self.kernel not in get_args(Kernel):
+            raise ValueError(f"The kernel is {self.kernel!r}. Choose one of {get_args(Kernel)}.")
+        if self.kernel == "poly" and self.degree is None:
+            raise ValueError("The kernel 'poly' needs a degree.")
 
     def search(self, folds: Sequence[InnerFold], labels: np.ndarray) -> GridScores:
         totals = np.zeros((2, len(self.gamma), len(self.c)))
