@@ -49,7 +49,9 @@ def write_tables(folder, sizes=PAPER_SIZES, imaging=1.0, fluid=1.0, seed=0, regi
     blocks = {block: folder / f"{block}.tsv" for block in values}
     for block, table in values.items():
         write_tsv(people.join(pd.DataFrame(table).add_prefix(f"{block}_")), blocks[block])
-    people = people.assign(age=rng.normal(75, 6, n).round(1), sex=rng.choice(["F", "M"], n))
+    people = people.assign(
+        age=rng.normal(75, 6, n).round(1), sex=rng.choice(["F", "M"], n), site="A"
+    )
     visits = [
         people.assign(month=24 * at, diagnosis=[COURSE[name][at] for name in classes])
         for at in (0, 1)

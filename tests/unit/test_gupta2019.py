@@ -127,12 +127,12 @@ def test_unusable_settings_are_refused(changes, message):
         settings(**changes)
 
 
-def outputs_of(folder, visits, blocks, tasks):
+def outputs_of(folder, visits, blocks, tasks, **evaluation):
     paths = []
     for classes in tasks:
         for protocol in PROTOCOLS:
             paths.append(folder / f"{len(paths)}.json")
-            options = settings(**SMALL), {"folds": 4, "repeats": 1}, 0
+            options = settings(**SMALL), {"folds": 4, "repeats": 1, **evaluation}, 0
             fit("gupta2019", classes, protocol, *options, visits, blocks, paths[-1])
     summarise(paths, folder)
     metrics = read_tsv(folder / "metrics.tsv", text=["task", "features", "model"])
@@ -181,3 +181,13 @@ def test_one_block_and_three_classes(tmp_path, files):
     assert set(metrics["features"]) == {"csf"}
     assert "Chart 6" not in exhibits
     assert [panel.title for panel in exhibits["Chart 5"].panels] == ["Published protocol", "Nested"]
+
+
+def test_the_published_protocol_is_drawn_when_no_site_can_be_held_out(tmp_path, files):
+    blocks = {"csf": files[1]["csf"]}
+    _, exhibits, _ = outputs_of(tmp_path, files[0], blocks, [("AD", "CN")], hold_out_sites=True)
+    assert {"Chart 6", "Chart 6.2"} & set(exhibits) == {"Chart 6.2"}
+    assert [panel.title for panel in exhibits["Chart 5"].panels] == [
+        "Printed",
+        "Published protocol",
+    ]

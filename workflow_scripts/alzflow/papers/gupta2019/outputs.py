@@ -25,7 +25,7 @@ PROTOCOL_NOTE = (
     "Nested is the result: everything, the decision threshold included, comes from the training "
     "fold. The published protocol follows our reading of the paper's text: it tunes on the "
     "training part of a split, but takes the threshold of two classes from the test part's ROC "
-    "curve, which flatters every metric but AUC. The two also differ in class weights and splits. "
+    "curve, which flatters accuracy but not AUC. The two also differ in class weights and splits. "
     "Printed figures are the authors' own, on their 158 ADNI participants."
 )
 
@@ -42,11 +42,11 @@ def describe(results: Results) -> Outputs:
         feature_table(comparisons),
         feature_figure("5", "Cohen's kappa", ["kappa"], comparisons),
     ]
-    if pairs := [each for each in comparisons if len(each.task.classes) == 2]:
-        outputs.exhibits += [
-            roc_figure("6", "nested", pairs),
-            roc_figure("6.2", "published", pairs),
-        ]
+    pairs = [each for each in comparisons if len(each.task.classes) == 2]
+    for number, protocol in (("6", "nested"), ("6.2", "published")):
+        # Nested alone is skipped where too few sites can be held out.
+        if fitted := [each for each in pairs if not getattr(each, protocol).skipped]:
+            outputs.exhibits.append(roc_figure(number, protocol, fitted))
     outputs.exhibits += [
         feature_figure("7", "Accuracy and AUC", ["accuracy", "auc"], comparisons),
         spread_table(comparisons),

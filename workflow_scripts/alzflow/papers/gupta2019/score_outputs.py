@@ -97,9 +97,8 @@ def _by_task(comparisons: Sequence[Comparison], source: str, metric: str) -> Axe
         found = [_score(each, source, line.features, metric) for each in comparisons]
         values, intervals = zip(*found, strict=True)
         marks.append(Marks("dots", line.title, tasks, values, colour, intervals))
-    return Axes(
-        SOURCE_TITLES[source], "", f"{METRIC_TITLES[metric]} (%)", marks, CHANCE.get(metric)
-    )
+    label, limits = f"{METRIC_TITLES[metric]} (%)", (-0.5, len(tasks) - 0.5)
+    return Axes(SOURCE_TITLES[source], "", label, marks, CHANCE.get(metric), x_limits=limits)
 
 
 def _score(
