@@ -80,13 +80,18 @@ def test_the_objective_is_at_its_optimum_for_any_shape(sizes, widths, gammas, ba
     assert abs(excess_over_optimum(X, y, selector)) < 2e-5
 
 
-@pytest.mark.parametrize("sizes", [(10, 25), (10, 15, 20)])
+@pytest.mark.parametrize(("balanced", "margin"), [(True, 0.02), (False, 0.1)])
+@pytest.mark.parametrize("sizes", [(18, 25), (6, 20, 20)])
 @pytest.mark.parametrize(("penalty", "other"), [("gamma1", "gamma2"), ("gamma2", "gamma1")])
-def test_a_fraction_of_one_is_where_the_weights_become_zero(sizes, penalty, other):
+def test_a_fraction_of_one_is_where_the_weights_become_zero(
+    sizes, balanced, margin, penalty, other
+):
     X, y = cohort(sizes, 8, 8)
     below, above = (
-        JointSparseSelector(8, tol=1e-7, **{penalty: fraction, other: 0.001}).fit(X, y).coef_
-        for fraction in (0.98, 1.02)
+        JointSparseSelector(8, balanced=balanced, tol=1e-7, **{penalty: fraction, other: 0.001})
+        .fit(X, y)
+        .coef_
+        for fraction in (1 - margin, 1 + margin)
     )
     assert np.abs(below).max() > 1e-3
     assert np.abs(above).max() < 1e-6

@@ -13,9 +13,6 @@ from alzflow.methods.filter_scores import DECIMALS, FILTERS, fisher_score
 from alzflow.methods.sparse_solver import SparseProblem
 from alzflow.methods.tuning import encode_labels
 
-# Below this, the classes' means are equal but for rounding, and there is nothing to solve.
-NO_SLOPE = 1e-12
-
 
 @dataclass(frozen=True)
 class Selection:
@@ -119,7 +116,7 @@ class JointSparseSelector(TransformerMixin, BaseEstimator):
         for gamma1, gamma2 in gammas:
             penalties = gamma1 * zeroing[0], gamma2 * zeroing[1]
             coef, intercept = np.zeros((X.shape[1], len(sizes))), np.bincount(labels, shares)
-            if min(zeroing) > NO_SLOPE:
+            if all(zeroing):
                 standardised, intercept = problem.solve(*penalties, self.tol)
                 coef[columns] = standardised / spread[:, None]
             importance = np.abs(coef[columns]).sum(axis=1)

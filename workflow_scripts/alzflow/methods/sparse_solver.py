@@ -3,28 +3,19 @@
     minimise  sum_i share_i |x_i W + b - y_i|
               + gamma1 sum_class sum_modality |W[modality, class]| + gamma2 sum_feature |W[feature]|
 
-Every norm is Euclidean. Peaceman-Rachford splitting alternates between the three terms, each on
-its own copy of the unknowns, and a projection that makes the copies agree. Restarted Halpern
-averaging speeds it up, and the duality gap ends it. One SVD serves every pair of penalties.
-
-Compiled code has a row per class. A row of `state` holds the fitted values, then two copies of W.
-It uses plain loops, which compile in a fraction of the time of array expressions.
+Every norm is Euclidean. One SVD serves every pair of penalties.
 """
 
 import warnings
 
 import numpy as np
-from numba import njit
 from sklearn.exceptions import ConvergenceWarning
 
-MAX_STEPS = 100_000
-CHECK_EVERY = 20
-# Restart once the residual has fallen to this share, or the run is this share of all steps.
-RESTART_AT, LONGEST_RUN = 0.2, 0.2
-# Step sizes for standardised features, found by trial. That of the loss is per person.
-LOSS_STEP, WEIGHT_STEP = 0.5, 0.6
+from alzflow.methods.splitting import minimise
 
-compiled = njit(cache=True, error_model="numpy", fastmath={"reassoc", "contract"})
+BISECTIONS = 5
+# Beside standardised features, a weight or a share of a penalty this small counts as none.
+NEGLIGIBLE = 1e-3
 
 
 class SparseProblem:
@@ -47,14 +38,23 @@ class SparseProblem:
         self._state[:, : len(labels)] = self._targets
 
     def zeroing_penalties(self) -> tuple[float, float]:
-        """The least gamma1, and the least gamma2, that makes W zero by itself when every class
-        weighs as much as the lightest."""
+        """The least gamma1, and the least gamma2, that makes W zero by itself. Both are zero if
+        the classes' means are equal."""
         masses = self._members @ self._shares
         means = (self._members * self._shares) @ self._features / masses[:, None]
         classes = len(masses)
         slopes = (means - means.mean(axis=0)) * masses.min() * np.sqrt(classes / (classes - 1))
         by_modality = [np.linalg.norm(part, axis=1) for part in np.hsplit(slopes, [self._split])]
-        return float(np.max(by_modality)), float(np.linalg.norm(slopes, axis=0).max(initial=0))
+        first, second = np.max(by_modality), np.linalg.norm(slopes, axis=0).max(initial=0)
+        if second < 1e-12:
+            return 0.0, 0.0
+        if np.allclose(masses, masses[0]):
+            return float(first), float(second)
+        # The intercept can then fit one class exactly, where the loss has no single slope.
+        return (
+            first * self._least_zeroing(first, NEGLIGIBLE * second),
+            second * self._least_zeroing(NEGLIGIBLE * first, second),
+        )
 
     def solve(
         self, gamma1: float, gamma2: float, tolerance: float
@@ -64,7 +64,7 @@ class SparseProblem:
         terms = self._targets, self._shares, self._split, *map(float, penalties)
         weights = np.zeros((len(self._targets), self._features.shape[1]))
         intercept = np.zeros(len(self._targets))
-        gap = _solve(self._features, terms, self._svd, self._state, tolerance, weights, intercept)
+        gap = minimise(self._features, terms, self._svd, self._state, tolerance, weights, intercept)
         if not gap <= tolerance:
             message = f"The joint selection stopped at a duality gap of {gap:.1g}."
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
@@ -72,160 +72,17 @@ class SparseProblem:
             weights, intercept = np.vstack([weights, -weights]), np.r_[intercept, 1 - intercept]
         return weights.T, intercept
 
+    def _least_zeroing(self, gamma1: float, gamma2: float) -> float:
+        """The least multiple of these penalties that makes W zero, by bisection."""
 
-@compiled
-def _dot(a: np.ndarray, b: np.ndarray) -> float:
-    total = 0.0
-    for at in range(len(a)):
-        total += a[at] * b[at]
-    return total
+        def zeroes(factor: float) -> bool:
+            weights, _ = self.solve(factor * gamma1, factor * gamma2, NEGLIGIBLE / 10)
+            return np.abs(weights).max() < NEGLIGIBLE
 
-
-@compiled
-def _add(target: np.ndarray, factor: float, values: np.ndarray) -> None:
-    for at in range(len(target)):
-        target[at] += factor * values[at]
-
-
-@compiled
-def _column_norms(matrix: np.ndarray) -> np.ndarray:
-    norms = np.zeros(matrix.shape[1])
-    for k in range(len(matrix)):
-        for at in range(len(norms)):
-            norms[at] += matrix[k, at] * matrix[k, at]
-    for at in range(len(norms)):
-        norms[at] = np.sqrt(norms[at])
-    return norms
-
-
-@compiled
-def _kept(length: float, cut: float) -> float:
-    """The share of a vector that is left when it is shortened by `cut`."""
-    return 1 - cut / length if length > cut else 0.0
-
-
-@compiled
-def _proximal(state: np.ndarray, terms: tuple) -> np.ndarray:
-    """Each of the three terms' proximal step, on its own part of the state."""
-    targets, shares, split, gamma1, gamma2 = terms
-    n = len(shares)
-    p = (state.shape[1] - n) // 2
-    moved = state.copy()
-    for k in range(len(moved)):
-        _add(moved[k, :n], -1.0, targets[k])
-    norms = _column_norms(moved)
-    for k in range(len(moved)):
-        row = moved[k]
-        for i in range(n):
-            row[i] = targets[k, i] + row[i] * _kept(norms[i], LOSS_STEP * n * shares[i])
-        for modality in (row[n : n + split], row[n + split : n + p]):
-            kept = _kept(np.sqrt(_dot(modality, modality)), WEIGHT_STEP * gamma1)
-            for j in range(len(modality)):
-                modality[j] *= kept
-        for j in range(n + p, n + 2 * p):
-            row[j] *= _kept(norms[j], WEIGHT_STEP * gamma2)
-    return moved
-
-
-@compiled
-def _project(row: np.ndarray, svd: tuple) -> np.ndarray:
-    """The nearest row whose copies of W agree, and give its fitted values."""
-    left, singular, right = svd
-    n, p = left.shape[1], right.shape[1]
-    stiffness = 2 * LOSS_STEP * n / WEIGHT_STEP
-    nearest = np.zeros(len(row))
-    fitted, first, second = nearest[:n], nearest[n : n + p], nearest[n + p :]
-    _add(second, 0.5, row[n : n + p])
-    _add(second, 0.5, row[n + p :])
-    for r in range(len(singular)):
-        along, s = _dot(right[r], second), singular[r]
-        agreed = (stiffness * along + s * _dot(left[r], row[:n])) / (stiffness + s * s)
-        _add(fitted, s * agreed, left[r])
-        _add(first, agreed - along, right[r])
-    intercept = row[:n].sum() / n
-    for i in range(n):
-        fitted[i] += intercept
-    for j in range(p):
-        first[j] = second[j] = first[j] + second[j]
-    return nearest
-
-
-@compiled
-def _gap(
-    features: np.ndarray,
-    terms: tuple,
-    state: np.ndarray,
-    moved: np.ndarray,
-    weights: np.ndarray,
-    intercept: np.ndarray,
-) -> float:
-    """Fill in `weights` and `intercept`, and bound their objective's relative excess.
-
-    What the proximal step took off is a dual solution, once it is scaled to be feasible.
-    """
-    targets, shares, split, gamma1, gamma2 = terms
-    n, p = features.shape
-    residuals, duals = np.zeros(targets.shape), np.zeros(targets.shape)
-    slopes = np.zeros(weights.shape)
-    objective, bound, excess = 0.0, 0.0, 1.0
-    for k in range(len(targets)):
-        for j in range(p):
-            weights[k, j] = moved[k, n + p + j] if moved[k, n + j] != 0 else 0.0
-            slopes[k, j] = (state[k, n + j] - moved[k, n + j]) / WEIGHT_STEP
-        intercept[k] = moved[k, :n].sum() / n
-        centre = state[k, :n].sum() / n - intercept[k]
-        for i in range(n):
-            duals[k, i] = (state[k, i] - moved[k, i] - centre) / (LOSS_STEP * n)
-            residuals[k, i] = _dot(features[i], weights[k]) + intercept[k] - targets[k, i]
-            _add(slopes[k], duals[k, i], features[i])
-        bound -= _dot(duals[k], targets[k])
-        for modality in (weights[k, :split], weights[k, split:]):
-            objective += gamma1 * np.sqrt(_dot(modality, modality))
-    objective += _dot(shares, _column_norms(residuals)) + gamma2 * _column_norms(weights).sum()
-    for i, norm in enumerate(_column_norms(duals)):
-        excess = max(excess, norm / shares[i])
-    for norm in _column_norms(slopes):
-        excess = max(excess, norm / gamma2)
-    return 1 - bound / excess / objective
-
-
-@compiled
-def _solve(
-    features: np.ndarray,
-    terms: tuple,
-    svd: tuple,
-    state: np.ndarray,
-    tolerance: float,
-    weights: np.ndarray,
-    intercept: np.ndarray,
-) -> float:
-    anchor, change = state.copy(), state.copy()
-    run, first_residual, gap = 0, 0.0, np.inf
-    for step in range(MAX_STEPS):
-        moved = _proximal(state, terms)
-        if step % CHECK_EVERY == 0:
-            gap = _gap(features, terms, state, moved, weights, intercept)
-            if gap <= tolerance:
-                break
-        residual = 0.0
-        for k in range(len(state)):
-            for j in range(state.shape[1]):
-                change[k, j] = 2 * moved[k, j] - state[k, j]
-            agreed = _project(change[k], svd)
-            for j in range(state.shape[1]):
-                change[k, j] = agreed[j] - moved[k, j]
-            residual += _dot(change[k], change[k])
-        if run == 0:
-            first_residual = residual
-        run += 1
-        if residual < RESTART_AT**2 * first_residual or run > LONGEST_RUN * step + 10:
-            for k in range(len(state)):
-                _add(state[k], 1.0, change[k])
-            anchor, run = state.copy(), 0
-        else:
-            for k in range(len(state)):
-                for j in range(state.shape[1]):
-                    state[k, j] = (anchor[k, j] + run * (state[k, j] + 2 * change[k, j])) / (
-                        run + 1
-                    )
-    return gap
+        low, high = 0.0, 1.0
+        while not zeroes(high):
+            low, high = high, 2 * high
+        for _ in range(BISECTIONS):
+            middle = (low + high) / 2
+            low, high = (low, middle) if zeroes(middle) else (middle, high)
+        return high

@@ -67,7 +67,7 @@ def draw_regions(description: RegionFigure, width: float) -> Figure:
             axes.set_axis_off()
             if row[0] is grid[-1][0]:
                 axes.text(
-                    0.5, 0, view.title, transform=axes.transAxes, ha="center", va="top", size=7
+                    0.5, -0.04, view.title, transform=axes.transAxes, ha="center", va="top", size=7
                 )
         row[0].set_title(f"({letter}) {title}", pad=0)
     bar = figure.add_axes((0.35, 0.085, 0.3, 0.02))

@@ -73,8 +73,8 @@ def selection_figure(comparisons: Sequence[Comparison]) -> Chart:
     }
     caption = (
         f"The joint selection against LR-RFE and kernel PCA, on {' and on '.join(endings)}, each "
-        "with a linear SVM. Lines are 95% intervals. The paper gives numbers for its own method "
-        "only."
+        "with a linear SVM. Bars are 95% intervals, and the dotted line is the largest class's "
+        "share. The paper gives numbers for its own method only."
     )
     panels = [_selection_panel(each, rows) for each in comparisons]
     return Chart("2", caption, panels, row_inches=0.8 + 0.25 * len(rows))
@@ -94,7 +94,7 @@ def _selection_panel(each: Comparison, rows: dict[str, tuple[str, str]]) -> Axes
     return Axes(
         each.task.name,
         "",
-        "Accuracy (%); dotted: always the largest class",
+        "Accuracy (%)",
         marks,
         reference=100 * max(sizes) / sum(sizes),
         y_limits=(0, 103),
