@@ -38,7 +38,7 @@ def write_altered_heads(shared_data, folder):
         "oblique": nib.Nifti1Image(data, nod @ affine),
         "nodding": nib.Nifti1Image(tilt(data, (1, 1, 1), "x", 25), affine),
         "leaning": nib.Nifti1Image(tilt(data, (1, 1, 1), "y", 25), affine),
-        "atrophied": _severe_atrophy(shared_data),
+        "atrophied": severe_atrophy(shared_data),
     }
     losses = {}
     for percent in (10, 20):
@@ -55,7 +55,7 @@ def write_altered_heads(shared_data, folder):
     return Heads(scans, losses)
 
 
-def _severe_atrophy(shared_data):
+def severe_atrophy(shared_data):
     """The oldest head, with ventricles 4 mm wider all round and the outer cortex mostly gone."""
     image = nib.load(shared_data / "ixi" / "t1" / f"{OLDEST_IXI}.nii.gz")
     data = image.get_fdata(dtype="f4")
