@@ -3,7 +3,7 @@
 import sys
 import tempfile
 
-from bench_t1 import HEAD, measure
+from bench_t1 import HEAD, cost_of
 
 TARGET_SECONDS = 10
 
@@ -47,9 +47,9 @@ def main():
         print("Skipped: needs the open data sets in ../shared/data")
         return
     with tempfile.TemporaryDirectory() as folder:
-        measure(PREPARE, folder)
+        cost_of(PREPARE, folder)
         costs = {
-            name: measure(code, folder) for name, code in {**OURS, "stock ANTsPy": STOCK}.items()
+            name: cost_of(code, folder) for name, code in {**OURS, "stock ANTsPy": STOCK}.items()
         }
     for name, (seconds, megabytes) in costs.items():
         print(f"{name:14}{seconds:7.1f} s of CPU{megabytes:7.0f} MB")
