@@ -36,6 +36,7 @@ rule compare_people:
             listed=bool(settings["compare"]["methods"]),
             conversion_months=settings["compare"]["conversion_months"],
             evaluation=settings["evaluation"],
+            seed=settings["seed"],
             visits=paths.VISITS,
             blocks=compared.all_blocks,
             people=comparison.PEOPLE,

@@ -99,8 +99,8 @@ def test_probabilities_come_close_to_the_true_ones():
     assert np.abs(found - expit(1.5 * rows["score"] + np.log(1 / 2))).mean() < 0.04
     bins = reliability(found, (rows["truth"] == "ill").to_numpy(), 1200)
     assert bins["n"].sum() == 1200
-    errors = np.sqrt(bins["predicted"] * (1 - bins["predicted"]) / bins["n"])
-    assert ((bins["observed"] - bins["predicted"]).abs() < 3 * errors).all()
+    errors = np.sqrt(bins["probability"] * (1 - bins["probability"]) / bins["n"])
+    assert ((bins["observed"] - bins["probability"]).abs() < 3 * errors).all()
 
 
 def test_a_probability_owes_nothing_to_the_person_scored():

@@ -1,6 +1,7 @@
 """The audit's tables, figure and plain findings, from its result files alone."""
 
 from collections.abc import Collection, Iterator
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -51,8 +52,8 @@ def describe(folder: Path) -> tuple[Outputs, dict[str, Any]]:
         )
     if (optimism := _optimism(tests, about["other_people"])).rows:
         outputs.exhibits.append(optimism)
-    if len(flags):
-        outputs.exhibits.append(_flags(flags))
+    if len(flags) and (checked := _flags(flags)).rows:
+        outputs.exhibits.append(checked)
     outputs.notes += [*_features(flags), *_groups(flags), _copies(copies, about["searched"])]
     return outputs, {"title": _TITLE, "blocks": about["blocks"], "skipped": about["skipped"]}
 
@@ -136,29 +137,25 @@ def _copies(copies: pd.DataFrame, searched: list[str]) -> str:
 
 def _figure(tests: pd.DataFrame) -> Chart:
     panels = []
-    for metric in METRICS:
-        marks = []
+    for metric, labels in product(METRICS, ("real", "permuted")):
+        own, marks = tests[tests["metric"] == metric], []
         for protocol in _PROTOCOLS:
-            rows = tests[(tests["metric"] == metric) & (tests["protocol"] == protocol)]
-            if len(rows):
-                names, title = rows["model"].tolist(), SOURCE_TITLES[protocol]
-                spans = list(zip(100 * rows["ci_low"], 100 * rows["ci_high"], strict=True))
-                permuted, observed = ((100 * rows[c]).tolist() for c in ("permuted", "observed"))
-                marks += [
-                    Marks("dots", f"{title}, real labels", names, observed, protocol),
-                    Marks("bars", f"{title}, permuted", names, permuted, protocol, spans),
-                ]
-        chance = 100 * tests.loc[tests["metric"] == metric, "chance"].mode()[0]
-        title = METRIC_TITLES[metric]
-        panels.append(
-            Axes(title, "", f"{title} (%)", marks, chance, None, (0, 102), horizontal=True)
-        )
+            if len(rows := own[own["protocol"] == protocol]):
+                values = 100 * rows["observed" if labels == "real" else "permuted"].to_numpy()
+                ends = 100 * rows[["ci_low", "ci_high"]].to_numpy()
+                spans = [] if labels == "real" else list(map(tuple, ends))
+                names = rows["model"].tolist()
+                marks.append(Marks("dots", SOURCE_TITLES[protocol], names, values, protocol, spans))
+        titles = f"On {labels} labels", "", f"{METRIC_TITLES[metric]} (%)"
+        limits = min(45, *(100 * own[["observed", "ci_low", "permuted"]].min().dropna())) - 3, 102
+        chance = 100 * own["chance"].mode()[0]
+        panels.append(Axes(*titles, marks, chance, y_limits=limits, horizontal=True))
     return Chart(
         "1",
-        "Each method on its real labels (dots) and on permuted ones (bars, with the 95% interval "
-        "of their mean). A bar that reaches beyond the dotted line of chance shows leakage.",
+        "Each method on its real labels, and its mean on permuted ones with a 95% interval. With "
+        "permuted labels there is nothing to find, so a sound protocol stays near the dotted line.",
         panels,
-        row_inches=1.2 + 0.5 * tests["model"].nunique(),
+        row_inches=1 + 0.25 * tests["model"].nunique(),
     )
 
 
@@ -182,7 +179,7 @@ def _permutations(tests: pd.DataFrame) -> Table:
         "1",
         f"The headline model in one repeat, in percent: on the real labels, and its mean over "
         f"{count} permutations with a 95% interval. The p-value has steps of 1/{count + 1}.",
-        ["Method", "Protocol", "Metric", "People", "Real", "Permuted", "p"],
+        ["Method", "Protocol", "Metric", "Tested", "Real", "Permuted", "p"],
         rows,
         stubs=3,
     )
@@ -193,7 +190,7 @@ def _optimism(tests: pd.DataFrame, other_people: Collection[str]) -> Table:
     for (model, metric), both in tests.groupby(["model", "metric"], sort=False):
         if len(both) == len(_PROTOCOLS):
             scores = both.set_index("protocol")[["observed", "permuted"]]
-            gaps = (f"{100 * gap:.1f}" for gap in scores.loc["published"] - scores.loc["nested"])
+            gaps = (f"{100 * gap:z.1f}" for gap in scores.loc["published"] - scores.loc["nested"])
             same = "no" if model in other_people else "yes"
             rows.append([model, METRIC_TITLES[metric], *gaps, same])
     return Table(
@@ -211,7 +208,8 @@ def _flags(flags: pd.DataFrame) -> Table:
         "size", ascending=False, kind="stable"
     )
     named = features.groupby("task").head(_NAMED_FEATURES)
-    shown = pd.concat([flags[flags["check"] == "groups"], named]).sort_index()
+    groups = flags.query("check == 'groups' and (flagged or people == @EVERYONE)")
+    shown = pd.concat([groups, named]).sort_index()
     rows: list[list[str | None]] = [
         [
             *(row.task, row.people, row.item),
@@ -224,7 +222,7 @@ def _flags(flags: pd.DataFrame) -> Table:
     return Table(
         "3",
         "What differs between the classes. The size is Cohen's d for age, Cramér's V for sex, site "
-        "and field strength, and the AUC for a feature. flags.tsv has every flagged feature.",
+        "and field strength, and the AUC for a feature. flags.tsv has all the checks.",
         ["Task", "People", "Checked", "Size", "p", "Flagged"],
         rows,
         stubs=3,

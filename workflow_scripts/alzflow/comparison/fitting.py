@@ -6,15 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from alzflow.comparison.inputs import covered
-from alzflow.comparison.roster import FOLDS, REPEATS, Method
+from alzflow.comparison.people import baseline_request
+from alzflow.comparison.roster import Method
 from alzflow.comparison.running import held_out
 from alzflow.comparison.stored import recall, store
-from alzflow.evaluation.sites import Sites
 from alzflow.evaluation.tasks import Task
-from alzflow.papers.harmonising import site_notes
-from alzflow.papers.plan import Request, Unsupported
-from alzflow.papers.sample import Sample, load_sample
-from alzflow.papers.selection import Admission
+from alzflow.papers.plan import Unsupported
 
 
 def fit_methods(
@@ -26,31 +23,19 @@ def fit_methods(
     blocks: Mapping[str, Path],
     output: Path,
 ) -> None:
-    """Store each method's predictions and notes, or why it was skipped."""
+    """Store each method's predictions, or why it was skipped."""
     common = recall(people)
-    sample = baseline_sample(Task(tuple(common["classes"])), common["labels"], visits, blocks)
-    loop = evaluation.get("folds") or FOLDS, evaluation.get("repeats") or REPEATS
+    task, labels = Task(tuple(common["classes"])), common["labels"]
+    request = baseline_request(task, labels, evaluation, seed, visits, blocks)
     results: dict[str, dict[str, Any]] = {}
     for method in (Method(**method) for method in methods):
-        request = Request(
-            sample, "nested", method.settings, *loop, seed, True, Sites.of(evaluation)
-        )
         try:
             if common["skipped"]:
                 raise Unsupported(common["skipped"])
-            if covered(method, sample).sum() < len(common["labels"]):
+            if covered(method, request.sample).sum() < len(labels):
                 raise Unsupported("some of the common sample lack its inputs")
-            predictions = held_out(method, request).to_dict("list")
-            results[method.name] = {"predictions": predictions, "notes": list(site_notes(request))}
+            predictions = held_out(method, replace(request, settings=method.settings))
+            results[method.name] = {"predictions": predictions.to_dict("list")}
         except Unsupported as reason:
             results[method.name] = {"skipped": str(reason)}
     store(output, methods=results)
-
-
-def baseline_sample(
-    task: Task, labels: Mapping[str, str], visits: Path, blocks: Mapping[str, Path]
-) -> Sample:
-    """These people, with no trace of a later visit but for their labels."""
-    given = Admission(lambda one, *_: labels.get(one.baseline.participant), complete_cases=False)
-    sample = load_sample(task, visits, blocks, (), given)
-    return replace(sample, histories={name: own[:1] for name, own in sample.histories.items()})

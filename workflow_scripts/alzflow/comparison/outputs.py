@@ -16,9 +16,9 @@ from alzflow.tsv import read_tsv
 
 _TITLE = "All methods on the same people and folds"
 _TEXT = ("task", "features", "model", "other", "level")
-_COLOURS = {"paper": "nested", "own": 0, "baseline": 5}
-_KINDS = {"paper": "Paper", "own": "Your method", "baseline": "Baseline"}
-_CALIBRATION_CURVES = 3
+_KINDS = {"paper": "", "own": " (yours)", "baseline": " (baseline)"}
+# As many as a page can show. The TSV files have every method.
+_CALIBRATION_CURVES, _SUBGROUP_COLUMNS = 3, 7
 
 Cells = list[str | None]
 
@@ -102,19 +102,8 @@ def _leaderboard(tasks: list[_Task]) -> Chart:
     panels = []
     for task in tasks:
         found = [task.estimate(model, "auc") for model in task.ranking]
-        kinds = [task.methods[model]["kind"] for model in task.ranking]
-        marks = [
-            Marks(
-                "dots",
-                title,
-                task.ranking,
-                [e[0] if own == kind else None for e, own in zip(found, kinds, strict=True)],
-                _COLOURS[kind],  # type: ignore[arg-type]
-                [e[1:] if own == kind else None for e, own in zip(found, kinds, strict=True)],
-            )
-            for kind, title in _KINDS.items()
-            if kind in kinds
-        ]
+        names = [model + _KINDS[task.methods[model]["kind"]] for model in task.ranking]
+        marks = [Marks("dots", "", names, [e[0] for e in found], "nested", [e[1:] for e in found])]
         lowest = min(45, *(low - 2 for _, low, _ in found))
         panels.append(Axes(task.name, "", "AUC (%)", marks, 50, None, (lowest, 101), False, True))
     return Chart(
@@ -153,7 +142,8 @@ def _scores(tasks: list[_Task]) -> Table:
     return Table(
         "2",
         f"Nested scores in percent, with 95% intervals, over {' or '.join(loops)}. The Brier "
-        "score is the mean squared error of the first class's calibrated probability.",
+        "score is the mean squared error of the first class's calibrated probability. The "
+        "logistic baseline has the cognitive tests only for conversion, as they define diagnoses.",
         ["Task", "Method", "AUC", "Balanced accuracy", "Brier score"],
         rows,
         stubs=2,
@@ -191,7 +181,7 @@ def _calibration(tasks: list[_Task]) -> Chart:
         for colour, model in enumerate(task.ranking[:_CALIBRATION_CURVES]):
             bins = task.calibration[task.calibration["model"] == model]
             if len(bins):
-                x, y = (100 * bins[name].to_numpy() for name in ("predicted", "observed"))
+                x, y = (100 * bins[name].to_numpy() for name in ("probability", "observed"))
                 spans = list(zip(100 * bins["ci_low"], 100 * bins["ci_high"], strict=True))
                 marks += [
                     Marks("dashed", "", x, y, colour),
@@ -212,18 +202,20 @@ def _calibration(tasks: list[_Task]) -> Chart:
 
 def _subgroups(task: _Task, number: int) -> Table:
     scores = task.subgroups.query("metric == 'auc'")
+    by_interest = sorted(task.ranking, key=lambda model: task.methods[model]["kind"] == "baseline")
+    models = [model for model in task.ranking if model in by_interest[:_SUBGROUP_COLUMNS]]
     rows: list[Cells] = []
     for (factor, level, n), group in scores.groupby(["factor", "level", "n"], sort=False):
-        values = group.set_index("model")["value"][task.ranking]
+        values = group.set_index("model")["value"][models]
         rows.append(
-            [factor, level, str(n), *(None if pd.isna(v) else f"{v:.0%}"[:-1] for v in values)]
+            [factor, level, str(n), *(None if pd.isna(v) else f"{100 * v:.0f}" for v in values)]
         )
     return Table(
         f"4.{number}",
         f"{task.name}: AUC in percent by subgroup, over pairs of people in the same fold. "
         f"Groups with fewer than {MIN_PER_CLASS} of a class join those of unknown group as the "
-        "rest. Small groups are noisy: subgroups.tsv has the intervals.",
-        ["By", "Group", "People", *task.ranking],
+        "rest. Small groups are noisy: subgroups.tsv has every method, with intervals.",
+        ["By", "Group", "People", *models],
         rows,
         stubs=2,
     )

@@ -2,18 +2,20 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from alzflow.comparison.inputs import covered
-from alzflow.comparison.roster import FOLDS, Method
+from alzflow.comparison.roster import FOLDS, Method, outer_loop
 from alzflow.comparison.stored import store
 from alzflow.evaluation.confounds import confounded
 from alzflow.evaluation.sites import Sites
 from alzflow.evaluation.tasks import Task
+from alzflow.papers.harmonising import site_notes
+from alzflow.papers.plan import Request, Unsupported
 from alzflow.papers.sample import Sample, load_sample
 from alzflow.papers.selection import Admission
 from alzflow.papers.site_rules import admitting
@@ -25,6 +27,7 @@ def choose_people(
     listed: bool,
     conversion_months: int,
     evaluation: Mapping[str, Any],
+    seed: int,
     visits: Path,
     blocks: Mapping[str, Path],
     people: Path,
@@ -48,6 +51,16 @@ def choose_people(
             left_out.setdefault(participant, f"without the baseline values that {name} needs")
     left_out |= pool.confounded(common)
     labels, skipped = pool.labels(common), pool.shortfall(common)
+    notes: list[str] = []
+    if not skipped and Sites.of(evaluation) != Sites():
+        used = {
+            block for method in entrants if method.name not in refused for block in method.blocks
+        }
+        read = {name: path for name, path in blocks.items() if name in used}
+        try:
+            notes += site_notes(baseline_request(task, labels, evaluation, seed, visits, read))
+        except Unsupported as reason:
+            skipped = str(reason)
     store(people, classes=list(classes), labels=labels, skipped=skipped)
     entries = [
         {
@@ -59,7 +72,23 @@ def choose_people(
         }
         for method in entrants
     ]
-    store(roster, eligible=sample.counts, left_out=left_out, methods=entries)
+    store(roster, eligible=sample.counts, left_out=left_out, methods=entries, notes=notes)
+
+
+def baseline_request(
+    task: Task,
+    labels: Mapping[str, str],
+    evaluation: Mapping[str, Any],
+    seed: int,
+    visits: Path,
+    blocks: Mapping[str, Path],
+) -> Request:
+    """For these people, with no trace of a later visit but for their labels."""
+    given = Admission(lambda one, *_: labels.get(one.baseline.participant), complete_cases=False)
+    sample = load_sample(task, visits, blocks, (), given)
+    sample = replace(sample, histories={name: own[:1] for name, own in sample.histories.items()})
+    loop = outer_loop(evaluation, min(sample.counts.values()))
+    return Request(sample, "nested", {}, *loop, seed, quick=True, sites=Sites.of(evaluation))
 
 
 @dataclass(frozen=True)
@@ -96,7 +125,7 @@ def _common(
     refused = {}
     for method in methods:
         if not reach[method.name].any():
-            refused[method.name] = "nobody has its inputs"
+            refused[method.name] = "the cohort lacks its inputs"
         elif shortfall := pool.shortfall(reach[method.name]):
             refused[method.name] = f"alone, it has {shortfall}"
     able = sorted((m for m in methods if m.name not in refused), key=lambda m: -reach[m.name].sum())

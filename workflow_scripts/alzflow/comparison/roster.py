@@ -11,7 +11,7 @@ from alzflow.papers.classes import CONVERTER, STABLE
 from alzflow.papers.registry import folds_and_repeats
 
 TASKS = (Task(("AD", "CN")), Task(("MCI", "CN")), Task((CONVERTER, STABLE)))
-FOLDS, REPEATS = 5, 5
+FOLDS = 5
 
 # The baselines are quick, so they share one job of this name.
 BASELINES = "baselines"
@@ -43,6 +43,13 @@ class Method:
         if self.kind == "paper":
             return folds_and_repeats(self.name, evaluation)[0]
         return evaluation.get("folds") or FOLDS
+
+
+def outer_loop(evaluation: Mapping[str, Any], smallest_class: int) -> tuple[int, int]:
+    """Folds and repeats. The paired test's power grows with the folds, so a sample that can fill
+    ten gets ten."""
+    folds = evaluation.get("folds") or (10 if smallest_class >= 50 else FOLDS)
+    return folds, evaluation.get("repeats") or (2 if folds >= 10 else 5)
 
 
 def baselines(task: Task, tables: Sequence[str], available: Collection[str]) -> list[Method]:

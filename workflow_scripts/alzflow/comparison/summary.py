@@ -20,7 +20,7 @@ from alzflow.tsv import write_tsv
 
 COLUMNS = {
     "differences": ["task", *paired.COLUMNS],
-    "calibration": ["task", "model", "predicted", "observed", "ci_low", "ci_high", "n"],
+    "calibration": ["task", "model", "probability", "observed", "ci_low", "ci_high", "n"],
     "subgroups": ["task", "model", *subgroups.COLUMNS],
 }
 
@@ -124,5 +124,5 @@ def _overview(
         "design": fit.design,
         "methods": methods,
         "ranking": list(briers),
-        "notes": list(dict.fromkeys(note for r in results.values() for note in r.get("notes", []))),
+        "notes": roster["notes"],
     }

@@ -40,7 +40,7 @@ def probabilities(predictions: pd.DataFrame, classes: Sequence[str]) -> np.ndarr
 
 
 def reliability(probability: np.ndarray, positive: np.ndarray, people: int) -> pd.DataFrame:
-    """Mean `predicted` and `observed` shares, in bins of equally many of the predictions."""
+    """The mean `probability` and the `observed` share, in bins of equally many predictions."""
     count = min(MAX_BINS, people // MIN_BIN_PEOPLE)
     edges = np.quantile(probability, np.linspace(0, 1, count + 1)[1:-1])
     # Equal probabilities stay together: splitting them by row could sort people by class.
@@ -50,4 +50,4 @@ def reliability(probability: np.ndarray, positive: np.ndarray, people: int) -> p
         observed, n = positive[members].mean(), len(members) * people / len(positive)
         if round(n) >= MIN_BIN_PEOPLE:
             rows.append((probability[members].mean(), observed, *wilson(observed, n), round(n)))
-    return pd.DataFrame(rows, columns=["predicted", "observed", "ci_low", "ci_high", "n"])
+    return pd.DataFrame(rows, columns=["probability", "observed", "ci_low", "ci_high", "n"])
