@@ -15,8 +15,8 @@ ALL = "(all)"
 # For each chain: its first row, what tells its losses from the other chains', and its last row.
 _CHAINS = {
     T1: ("At baseline", "", "With an accepted T1"),
-    PET: ("Wanted with a PET", "PET: ", "With an accepted PET"),
-    LONGITUDINAL: ("Wanted with a follow-up T1", "Follow-up: ", "With an accepted follow-up T1"),
+    PET: ("Visits searched for a PET", "PET: ", "With an accepted PET"),
+    LONGITUDINAL: ("Follow-ups searched for a T1", "Follow-up: ", "With an accepted follow-up T1"),
 }
 
 
