@@ -32,7 +32,7 @@ compiled = njit(cache=True, error_model="numpy")
 @compiled
 def _key(value: float, person: int) -> int:
     """An integer that sorts as `value` does: a maximum is vectorised, and an argmax is not."""
-    bits = np.float64(value).view(np.int64)
+    bits = int(np.float64(value).view(np.int64))
     return (bits ^ (bits >> 63 & MAGNITUDE_BITS)) & ~PERSON_BITS | person
 
 

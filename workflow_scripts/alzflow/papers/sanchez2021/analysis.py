@@ -34,7 +34,14 @@ def plan(request: Request) -> Plan:
         goal = request.settings["search"]["goal"]
         details = {"sets": {name: record.details(goal) for name, record in records.items()}}
         common = [*sets.notes(), *_age_notes(request)] if request.protocol == "nested" else []
-        return Findings(details, [*common, *_sampling_notes(request, experiments[-1].folds[0])])
+        notes = [*common, *_sampling_notes(request, experiments[-1].folds[0])]
+        widest = details["sets"][min(records)]
+        if dropped := {at for each in widest["selections"] for at in each["dropped"]}:
+            notes.append(
+                f"{len(dropped)} of {len(widest['features'])} features were dropped as missing or "
+                "constant (Table S3)."
+            )
+        return Findings(details, notes)
 
     return Plan(experiments, findings)
 

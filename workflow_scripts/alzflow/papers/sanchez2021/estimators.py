@@ -24,7 +24,7 @@ def whole_method(request: Request) -> Pipeline:
     if not nested:
         search.set_params(sample=settings["published"]["sample"])
     selection = settings["selection"]
-    grid = SvmGrid(settings["svm"]["c"], (1,), 1, nested, kernel="poly", relative=False)
+    grid = SvmGrid(settings["svm"]["c"], (1,), balanced=nested, kernel="linear")
     folds = settings["inner_folds"] if nested else settings["published"]["folds"]
     return Pipeline(
         [

@@ -1,5 +1,6 @@
 """Figures 3 to 6, of one task."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -56,9 +57,10 @@ def charts(comparison: Comparison, suffix: str) -> list[Chart]:
 
 
 def _frequency(view: SetView) -> Axes:
-    leaders = view.most_frequent(DRAWN_FEATURES)
-    names = [view.feature(at) for at in leaders]
     shares = {source: view.frequency(source) for source in view.records}
+    both = sum(map(Counter, shares.values()), Counter[int]())
+    leaders = [at for at, _ in both.most_common(DRAWN_FEATURES)]
+    names = [view.feature(at) for at in leaders]
     marks = [
         Marks("bars", SOURCE_TITLES[source], names, [own.get(at, 0) for at in leaders], source)
         for source, own in shares.items()
@@ -74,7 +76,7 @@ def _stability(view: SetView) -> Axes:
         for colour, (at, ranks) in enumerate(zip(run["ranked"], run["ranks"], strict=False))
     ]
     which = "published protocol" if source == "published" else "first nested fold"
-    return Axes(f"{view.title}, {which}", "Searches", "Rank", marks, y_limits=(20.5, 0))
+    return Axes(f"{view.title}, {which}", "Searches", "Rank", marks, y_limits=(25.5, 0))
 
 
 def _fitness(view: SetView) -> Axes:
@@ -95,7 +97,7 @@ def _forward(view: SetView) -> Axes:
     return Axes(view.title, "Ranked features tried", FITNESS, marks)
 
 
-def _mean_line(source: Source, curves: Sequence[Sequence[float]]) -> Marks:
+def _mean_line(source: Source, curves: Sequence[np.ndarray]) -> Marks:
     length = max(map(len, curves))
     values = 100 * np.array([np.pad(curve, (0, length - len(curve)), "edge") for curve in curves])
     band = list(zip(values.min(axis=0), values.max(axis=0), strict=True)) if len(curves) > 1 else []

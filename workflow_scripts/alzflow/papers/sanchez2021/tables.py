@@ -86,7 +86,7 @@ def frequent_features(comparisons: Sequence[Comparison]) -> Table:
     for each, view in _views(comparisons):
         shares = [view.frequency(s) if s in view.records else None for s in ("published", "nested")]
         selected = view.folds_in_which("nested", "selected")
-        for rank, at in enumerate(view.most_frequent(LISTED_FEATURES), 1):
+        for rank, at in enumerate(list(shares[1] or shares[0] or ())[:LISTED_FEATURES], 1):
             cells = [f"{share.get(at, 0):.1f}" if share else None for share in shares]
             stubs = [each.task.name, view.title, str(rank), view.feature(at)]
             rows.append([*stubs, *cells, str(selected[at])])

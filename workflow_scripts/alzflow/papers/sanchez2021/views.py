@@ -34,9 +34,6 @@ class SetView:
                 shares[at] = shares.get(at, 0) + 100 * share / len(selections)
         return dict(sorted(shares.items(), key=lambda entry: -entry[1]))
 
-    def most_frequent(self, count: int) -> list[int]:
-        return list(self.frequency(list(self.records)[-1]))[:count]
-
     def folds_in_which(self, source: Source, fate: str) -> Counter[int]:
         """How often each feature was `selected`, or `dropped` by the missing-value filter."""
         selections = self.records[source]["selections"] if source in self.records else []
