@@ -16,6 +16,7 @@ include: "rules/freesurfer.smk"
 include: "rules/papers.smk"
 include: "rules/report.smk"
 include: "rules/comparison.smk"
+include: "rules/prediction.smk"
 
 
 rule all:

@@ -46,6 +46,8 @@ properties:
       freesurfer: *optional_text
       genotypes: {type: [array, "null"], items: *text}
       genome_build: {enum: [hg18, hg19, hg38, null]}
+      measured_with: {type: object, propertyNames: {type: string}, additionalProperties: *text}
+      undiagnosed: {type: boolean}
 
   qc:
     type: object
@@ -177,5 +179,19 @@ properties:
       task: {type: [array, "null"], minItems: 2, maxItems: 10, uniqueItems: true, items: *text}
       methods: *method_names
       permutations: {type: integer, minimum: 1, maximum: 10000}
+
+  predict:
+    type: object
+    additionalProperties: false
+    properties:
+      papers: *method_names
+      models: *texts
+      prevalence:
+        type: [number, object, "null"]
+        exclusiveMinimum: 0
+        exclusiveMaximum: 1
+        propertyNames: {type: string}
+        additionalProperties: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
+      unrelated_identifiers: {type: boolean}
 
   seed: {type: integer, minimum: 0, maximum: 2147483647}

@@ -16,6 +16,8 @@ cohort:
   freesurfer: null
   genotypes: null
   genome_build: null
+  measured_with: {}
+  undiagnosed: false
 
 qc:
   accept: []
@@ -73,5 +75,11 @@ audit:
   task: null
   methods: null
   permutations: 20
+
+predict:
+  papers: null
+  models: []
+  prevalence: null
+  unrelated_identifiers: false
 
 seed: 0

@@ -31,7 +31,8 @@ _SURFACES = {
     "freesurfer": Work("FreeSurfer runs", 6 * 3600, 300),
     "fastsurfer": Work("FastSurfer runs", 2 * 3600, 300),
 }
-_SECONDS_PER_PERSON_AND_TASK = {"huang2017": 5, "sanchez2021": 2, "xiao2017": 0.5}
+# Each includes the paper's share of the comparison.
+_SECONDS_PER_PERSON_AND_TASK = {"huang2017": 10, "sanchez2021": 2}
 _USUAL_SECONDS_PER_PERSON_AND_TASK = 1
 _SECONDS_PER_STUDY = 90
 

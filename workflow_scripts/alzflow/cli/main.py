@@ -40,6 +40,10 @@ def _dispatch(arguments: argparse.Namespace) -> int:
         from alzflow.cli.demo import demo
 
         return demo(arguments.study, [f"--cores={arguments.cores}"] if arguments.cores else [])
+    if arguments.command == "predict":
+        from alzflow.cli.predict import predict
+
+        return predict(arguments)
     from alzflow.cli.run import run
 
     return run(arguments.study, arguments.forwarded)
@@ -80,9 +84,12 @@ def _parser() -> argparse.ArgumentParser:
         "forwarded",
         nargs=argparse.REMAINDER,
         metavar="TARGET",
-        help="cohort, features, a paper such as xiao2017, compare, audit, report or all (the "
-        "default, which lacks the audit), and then any of Snakemake's options, such as --dry-run",
+        help="cohort, features, a paper such as xiao2017, compare, audit, models, report or all "
+        "(the default, which lacks the audit and the models), and then any of Snakemake's "
+        "options, such as --dry-run",
     )
+
+    _add_predict_options(command("predict", "apply a study's final models to another's people"))
 
     summary = "write a simulated download in ADNI's layout, with a known truth"
     _add_simulate_options(commands.add_parser("simulate", help=summary, description=summary))
@@ -99,6 +106,27 @@ def _parser() -> argparse.ArgumentParser:
     )
     demo.add_argument("--cores", type=int, metavar="N", help="the cores to use (default: all)")
     return parser
+
+
+def _add_predict_options(predict: argparse.ArgumentParser) -> None:
+    add = predict.add_argument
+    add("new_study", type=Path, metavar="NEW_STUDY", help="its people need no diagnosis")
+    add("--paper", action="append", default=[], help="this paper alone; may be repeated")
+    add(
+        "--prevalence",
+        action="append",
+        default=[],
+        metavar="[CLASS=]SHARE",
+        help="of a task's first class, or of a named one; may be repeated (default: as in STUDY)",
+    )
+    add("--saved", action="store_true", help="use STUDY's saved models, and run nothing there")
+    add(
+        "--unrelated-identifiers",
+        action="store_true",
+        help="the same identifier in both studies does not mean the same person",
+    )
+    add("--cores", type=int, metavar="N", help="the cores to use (default: all)")
+    add("--profile", metavar="FOLDER", help="a Snakemake profile, such as a cluster's")
 
 
 def _add_simulate_options(simulate: argparse.ArgumentParser) -> None:

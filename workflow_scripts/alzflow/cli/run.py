@@ -96,7 +96,8 @@ def _say_where(study: Path, settings: Settings, named: Collection[str]) -> None:
     places, left_out = {}, []
     if asked and (study / paths.INDEX).exists():
         plan = Plan(settings, Index.load(study / paths.INDEX))
-        if brainnetome.is_lacking(targets.blocks(plan, asked), study):
+        # The paths of `predict.models` start from the study folder, which we have left.
+        if brainnetome.is_lacking(targets.blocks(plan, asked - {"predict"}), study):
             plan = replace(plan, unobtainable={brainnetome.NAME: "It could not be had."})
         if asked & {"all", *targets.COMPARISONS}:
             left_out = list(plan.unsupported)

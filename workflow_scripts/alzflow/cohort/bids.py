@@ -1,7 +1,7 @@
 """A cohort described by a BIDS folder: participants.tsv, sessions files and images."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import date
 from pathlib import Path
 
@@ -24,7 +24,11 @@ def table_files(root: Path) -> list[Path]:
 
 
 def read_bids(
-    study: Path, folder: Path, mapping: Mapping[str, str | None], problems: Problems
+    study: Path,
+    folder: Path,
+    mapping: Mapping[str, str | None],
+    problems: Problems,
+    required: Sequence[str],
 ) -> Listing:
     root = study / folder
     if not (root / "participants.tsv").is_file():
@@ -36,7 +40,8 @@ def read_bids(
     people = read_table(root / "participants.tsv", expected_names(mapping), problems)
     identifier = people.find(mapping["participant"] or "")
     if identifier is None:
-        return Listing(people, find_columns(people, mapping, problems), [{} for _ in people.rows])
+        columns = find_columns(people, mapping, problems, required)
+        return Listing(people, columns, [{} for _ in people.rows])
 
     def from_study(path: Path) -> Path:
         return folder / path.relative_to(root)
@@ -89,7 +94,7 @@ def read_bids(
     if not table.find("diagnosis") and table.find("group"):
         mapping = {"diagnosis": "group", **mapping}
     unread = dict.fromkeys(MODALITIES)
-    columns = find_columns(table, {**mapping, "month": month_column, **unread}, problems)
+    columns = find_columns(table, {**mapping, "month": month_column, **unread}, problems, required)
     return Listing(table, columns, images, exclusions)
 
 

@@ -15,7 +15,7 @@ from alzflow.cohort.entries import Entry, identify, read_participants, select
 from alzflow.cohort.freesurfer.blocks import with_freesurfer
 from alzflow.cohort.freesurfer.stats import stats_files
 from alzflow.cohort.genotypes.survey import with_genotypes
-from alzflow.cohort.index import Exclusion, Index, Visit
+from alzflow.cohort.index import UNDIAGNOSED, Exclusion, Index, Visit
 from alzflow.cohort.listed_scans import exists, listed_scans, refuse_shared_images
 from alzflow.cohort.listing import Listing
 from alzflow.cohort.problems import Problems
@@ -121,11 +121,13 @@ def _read_entries(
     settings: Settings, study: Path, problems: Problems
 ) -> tuple[Listing, list[Entry], list[Exclusion]]:
     read = bids.read_bids if settings.get("bids") else read_sheet
-    listing = read(study, _source(settings), settings.get("columns") or {}, problems)
-    if not all(name in listing.columns for name in REQUIRED):
+    undiagnosed = UNDIAGNOSED if settings.get("undiagnosed") else None
+    required = ["participant"] if undiagnosed else REQUIRED
+    listing = read(study, _source(settings), settings.get("columns") or {}, problems, required)
+    if not all(name in listing.columns for name in required):
         problems.raise_if_any()
     wanted = _wanted(settings, study, listing, problems)
-    entries, left_out = select(identify(listing, problems), wanted)
+    entries, left_out = select(identify(listing, problems, undiagnosed), wanted)
     return listing, entries, listing.exclusions + left_out
 
 

@@ -36,7 +36,7 @@ def expected_names(mapping: Mapping[str, str | None]) -> list[str]:
 
 
 def find_columns(
-    table: Table, mapping: Mapping[str, str | None], problems: Problems
+    table: Table, mapping: Mapping[str, str | None], problems: Problems, required: Sequence[str]
 ) -> dict[str, str]:
     """Map standard names to the table's own. A name mapped to None is not read."""
     found: dict[str, str] = {}
@@ -48,7 +48,7 @@ def find_columns(
         column = table.find(name) if name else None
         if column and (standard in mapping or column not in claimed):
             found[standard] = column
-        elif standard in REQUIRED or mapping.get(standard):
+        elif standard in required or mapping.get(standard):
             problems.add(
                 f"no column is named {quoted(name or standard)}"
                 + suggestion(name or standard, table.columns),

@@ -29,10 +29,11 @@ class Entry:
         return Exclusion(self.participant, self.month, stage, item, reason, cause, self.diagnosis)
 
 
-def identify(listing: Listing, problems: Problems) -> list[Entry]:
-    """One entry for each row, in order of participant and month."""
+def identify(listing: Listing, problems: Problems, undiagnosed: str | None) -> list[Entry]:
+    """One entry for each row, in order of participant and month. `undiagnosed` stands in for a
+    missing diagnosis."""
     columns = listing.columns
-    spelling = _diagnosis_spellings(listing, problems)
+    spelling = _diagnosis_spellings(listing, problems) if "diagnosis" in columns else {}
     entries = []
     for row, images in zip(listing.table.rows, listing.images, strict=True):
         participant = str(row.cells.get(columns["participant"], ""))
@@ -50,7 +51,7 @@ def identify(listing: Listing, problems: Problems) -> list[Entry]:
                 f"Write whole months since baseline, from 0 to {LAST_MONTH}.",
             )
         else:
-            diagnosis = spelling.get(row.value(columns["diagnosis"]) or "")
+            diagnosis = spelling.get(row.value(columns.get("diagnosis")) or "", undiagnosed)
             entries.append(Entry(participant, month, diagnosis, row, images))
     _check_distinct(entries, problems)
     return sorted(entries, key=lambda entry: (entry.participant, entry.month))

@@ -12,6 +12,8 @@ from alzflow.errors import InputError
 from alzflow.files import read_json, write_text
 
 FORMAT = 1
+# The diagnosis of a visit that has none, and that `cohort.undiagnosed` keeps.
+UNDIAGNOSED = "(none)"
 
 
 @dataclass(frozen=True)
@@ -101,6 +103,8 @@ class Index:
     simulated: bool = False
     # The participants who are in those files.
     genotyped: list[str] = field(default_factory=list)
+    # By block, the assay or the FreeSurfer version, where the source tells it.
+    measured_with: dict[str, str] = field(default_factory=dict)
 
     def save(self, path: Path) -> None:
         records = {
@@ -126,4 +130,5 @@ class Index:
             genotypes=stored.get("genotypes", []),
             simulated=stored.get("simulated", False),
             genotyped=stored.get("genotyped", []),
+            measured_with=stored.get("measured_with", {}),
         )

@@ -1,7 +1,7 @@
 """A cohort described by one table."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from alzflow.cohort.columns import MODALITIES, expected_names, find_columns
@@ -11,10 +11,14 @@ from alzflow.cohort.tables import read_table
 
 
 def read_sheet(
-    study: Path, sheet: Path, mapping: Mapping[str, str | None], problems: Problems
+    study: Path,
+    sheet: Path,
+    mapping: Mapping[str, str | None],
+    problems: Problems,
+    required: Sequence[str],
 ) -> Listing:
     table = read_table(study / sheet, expected_names(mapping), problems)
-    columns = find_columns(table, mapping, problems)
+    columns = find_columns(table, mapping, problems, required)
     images = [
         {
             modality: [listed_path(sheet, cell)]

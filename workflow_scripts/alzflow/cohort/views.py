@@ -51,7 +51,7 @@ def write_views(index: Index, verdicts: Sequence[Verdict], folder: Path) -> None
         for v in verdicts
         if v.accepted
     ]
-    settled = {(v.scan.modality, *v.scan.key) for v in verdicts}
+    settled: set[tuple] = {(v.scan.modality, *v.scan.key) for v in verdicts}
     settled |= {(e.item, e.participant, e.month) for e in index.exclusions}
     scans += [
         _scan_row(scan, scan.candidates[0], "Not checked")

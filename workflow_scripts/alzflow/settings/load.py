@@ -80,6 +80,11 @@ def _conflicts(settings: Settings, faulty: set[str]) -> Iterator[tuple[str, str]
     for key in ("columns", "blocks"):
         if cohort["adni"] and cohort[key]:
             yield "cohort", f"`cohort: {key}` does not apply to an ADNI download. Delete it."
+    for name in cohort["measured_with"].keys() - cohort["blocks"].keys():
+        yield "cohort", f"`cohort: measured_with`: {name!r} is not under `cohort: blocks`."
+    for name in settings["predict"]["papers"] or ():
+        if name not in PAPERS:
+            yield "predict", f"`predict: papers`: {name!r} is unknown. {nearest(name, PAPERS)}"
     for name in custom:
         if name in BUILT_IN:
             yield "custom_atlases", f"`custom_atlases: {name}` is a built-in name. Choose another."

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from alzflow.cohort.adni.needs import FREESURFER_BLOCKS, source_of
-from alzflow.cohort.index import Index, Scan
+from alzflow.cohort.index import UNDIAGNOSED, Index, Scan
 from alzflow.cohort.scope import LONGITUDINAL, PET, T1, Scope, by_participant, scans_in
 from alzflow.errors import InputError
 from alzflow.evaluation.sites import Sites
@@ -17,6 +17,7 @@ from alzflow.papers.registry import PAPERS, plan_tasks, usable_blocks
 from alzflow.papers.selection import Selection, select
 from alzflow.papers.site_rules import admitting
 from alzflow.settings.load import Settings
+from alzflow.workflow import prediction
 from alzflow.workflow.follow_ups import followed_visits
 from alzflow.workflow.paths import atlas_of
 
@@ -46,6 +47,7 @@ class Plan:
             followed = followed_visits(self)
         except InputError:  # reported when the paper is asked for
             followed = set()
+        followed |= prediction.followed_visits(self)
         return {**self._mapped, LONGITUDINAL: by_participant(followed)}
 
     def scope_of(self, subset: str) -> Scope:
@@ -61,7 +63,7 @@ class Plan:
     def having(self, block: str) -> set[str]:
         """Who has some value of the block at baseline, before any quality control of ours."""
         if block not in self._having:
-            self._having[block] = _having(self.index, self._mapped, block)
+            self._having[block] = _measured(self.index, self._mapped, block)
         return self._having[block]
 
     @cached_property
@@ -79,7 +81,8 @@ class Plan:
 
     @cached_property
     def baseline_counts(self) -> Counter[str]:
-        return Counter(visit.diagnosis for visit in self.index.visits if visit.month == 0)
+        diagnoses = (visit.diagnosis for visit in self.index.visits if visit.month == 0)
+        return Counter(name for name in diagnoses if name != UNDIAGNOSED)
 
     @cached_property
     def blocks(self) -> list[str]:
@@ -99,9 +102,8 @@ class Plan:
 
     def _of_scans(self, atlases: Iterable[str], *others: str) -> list[str]:
         kinds = [kind for kind, chain in (("gm", T1), ("pet", PET)) if self.scans(chain)]
-        return (
-            [*(f"{kind}_{atlas}" for kind in kinds for atlas in atlases), *others] if kinds else []
-        )
+        regional = [f"{kind}_{atlas}" for kind in kinds for atlas in atlases]
+        return [*regional, *others] if kinds else []
 
     def require_atlases(self, blocks: Iterable[str], remedy: str) -> None:
         for block in blocks:
@@ -116,7 +118,7 @@ class Plan:
         wanted = self.wanted_blocks(paper)
         blocks = usable_blocks(paper, wanted, self.available_blocks, self.to_download(wanted))
         self.require_atlases(
-            blocks, f"Or give `{paper}` a packaged atlas, as docs/{paper}.md shows."
+            blocks, f"Or name a packaged atlas, such as aal, in `{paper}: blocks`."
         )
         return blocks
 
@@ -153,7 +155,7 @@ class Plan:
         return [paper for paper in PAPERS if paper not in self.unsupported]
 
 
-def _having(index: Index, scope: Scope, block: str) -> set[str]:
+def _measured(index: Index, scope: Scope, block: str) -> set[str]:
     if block in index.blocks:
         columns = index.blocks[block].values()
         return {

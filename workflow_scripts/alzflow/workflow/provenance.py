@@ -70,5 +70,5 @@ class Provenance:
     def _settings(self, part: str) -> Settings:
         """All but those of analyses that it does not use."""
         used = {part, *PAPERS, "methods"} if part in ("compare", "audit") else {part}
-        idle = {*ANALYSES, "methods"} - used
+        idle = {*ANALYSES, "methods", "predict"} - used
         return {key: value for key, value in self._study.settings.items() if key not in idle}

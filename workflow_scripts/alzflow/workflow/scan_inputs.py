@@ -83,7 +83,7 @@ class ScanInputs:
                 if chain not in asked
                 and not chain_files(chain, scan, paths.RESULTS).status.exists()
             }
-            if chain == T1 or len(undone) < len(scans):
+            if not undone or len(undone) < len(scans):
                 shown[chain] = by_participant(keys(plan.scope, chain) - undone)
         return shown
 

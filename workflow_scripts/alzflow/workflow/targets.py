@@ -16,12 +16,12 @@ from alzflow.imaging.outputs import ScanFiles
 from alzflow.imaging.pet.outputs import PetFiles
 from alzflow.imaging.surfer import SurferFiles
 from alzflow.papers.registry import PAPERS
-from alzflow.workflow import comparison, paths
+from alzflow.workflow import comparison, paths, prediction
 from alzflow.workflow.plan import BASELINE, Plan
 
 COMPARISONS = ("compare", "audit")
 ANALYSES = (*PAPERS, *COMPARISONS)
-TARGETS = ("cohort", "features", *ANALYSES, "report", "all")
+TARGETS = ("cohort", "features", *ANALYSES, "models", "predict", "report", "all")
 
 
 def files(plan: Plan, target: str, covered: list[str]) -> list[Path]:
@@ -50,7 +50,7 @@ def reported(plan: Plan, asked: Set[str]) -> list[str]:
         for name in _supported(plan)
         if name in asked
         or ("all" in asked and name != "audit")
-        or paths.fill(paths.PAPER, paper=name).exists()
+        or any(made.name != "models" for made in paths.fill(paths.PAPER, paper=name).glob("*"))
     ]
 
 
@@ -74,6 +74,7 @@ def blocks(plan: Plan, asked: Set[str]) -> set[str]:
     wanted = {block for name in analyses(plan, asked) for block in _blocks_of(plan, name)}
     if asked & {"features", "all"}:
         wanted.update(plan.blocks)
+    wanted.update(prediction.blocks(plan, asked))
     return wanted - plan.index.blocks.keys()
 
 

@@ -81,7 +81,9 @@ def read_adni(
     kept = dict(sorted(selection.visits.items(), key=lambda item: (item[1].participant, item[0])))
     blocks = measures.read_measures(tables, schedule)
     blocks["clinical"] = people.clinical | blocks["clinical"]
-    blocks |= {"csf": fluid.block(kept, notes), "apoe": people.apoe, **regional.blocks}
+    assay, markers = fluid.block(kept, notes)
+    blocks |= {"csf": markers, "apoe": people.apoe, **regional.blocks}
+    versions = dict.fromkeys(regional.blocks, f"FreeSurfer {regional.version}, Desikan regions")
     filtered = {exclusion.participant for exclusion in selection.exclusions}
     exclusions = [
         exclusion
@@ -97,6 +99,7 @@ def read_adni(
         pet=[scan for scan in images.pet if scan.participant not in filtered],
         genotypes=genotype_files(download.files, study),
         simulated=any(file.name == SIMULATION_MARK for file in download.files),
+        measured_with={"csf": assay, **versions},
     )
 
 

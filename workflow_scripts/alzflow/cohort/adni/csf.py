@@ -93,18 +93,18 @@ class Csf:
                 return "positive" if value < assay.amyloid_positive_below else "negative"
         return None
 
-    def block(self, cohort: Collection[Key], notes: list[str]) -> Features:
-        """The markers of the assay that the most people in the cohort have at baseline."""
+    def block(self, cohort: Collection[Key], notes: list[str]) -> tuple[str, Features]:
+        """The assay that the most people in the cohort have at baseline, and its markers."""
         counts = {name: coverage(samples, cohort) for name, samples in self._samples.items()}
         if not counts:
-            return {}
+            return "", {}
         chosen = max(counts, key=lambda name: counts[name])
         note = f"CSF is from the {chosen} assay ({counts.pop(chosen)[0]} people at baseline)."
         for other, (people, _) in counts.items():
             note += f" {other} ({people}) is on another scale; `cohort.csf_source` can choose it."
         notes.append(note)
         samples = self._samples[chosen]
-        return {
+        return chosen, {
             marker: {key: sample[marker] for key, sample in samples.items() if marker in sample}
             for marker in MARKERS
         }

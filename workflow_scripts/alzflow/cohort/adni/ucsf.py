@@ -42,6 +42,7 @@ class Regional:
     field_strengths: dict[Key, float] = field(default_factory=dict)
     # Whether any row has one, be it the one asked for or not.
     any_field_strength: bool = False
+    version: str | None = None
 
 
 def read_regional(
@@ -91,7 +92,7 @@ def read_regional(
         run.field_strength for own in (*source.values(), *merged.values()) for run in own
     )
     in_ml = {key: volume / _CUBIC_MM_IN_A_ML for key, volume in icv.items()}
-    return Regional(blocks, in_ml, strengths, recorded)
+    return Regional(blocks, in_ml, strengths, recorded, version)
 
 
 def _objection(run: Run, field_strength: float | None) -> str | None:

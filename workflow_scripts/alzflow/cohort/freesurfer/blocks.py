@@ -64,6 +64,7 @@ def with_freesurfer(
         blocks=others | _blocks([subjects.get(visit) for visit in index.visits]),
         exclusions=index.exclusions + exclusions,
         notes=index.notes + notes,
+        measured_with=index.measured_with | dict.fromkeys(_BLOCKS, version),
     )
 
 

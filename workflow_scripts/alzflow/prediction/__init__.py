@@ -1,0 +1,1 @@
+"""Final models as plain arrays, and their use on another study."""

@@ -1,0 +1,104 @@
+"""How a study's features come about, and where two studies differ in that."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from alzflow.cohort.index import Index
+from alzflow.prediction.card import COVARIATES, Origins
+
+SOURCE = "source"
+SCANS = "alzflow's processing of scans"
+GENOTYPE_FILES = "genotype files, as counts of the C or G allele"
+UNSTATED = "a table that does not say how it was measured"
+# Its version is known only once it has run.
+OWN_FREESURFER = "run_freesurfer"
+SURFACE_BLOCKS = ("thickness", "volume")
+
+# The seed and a PET scanner's resolution are left out: neither changes what is measured.
+_OF_EVERY_SCAN = ("imaging.engine", "imaging.resolution_mm")
+_BY_KIND = {
+    "texture": ("texture.planes", "texture.grey_levels", "texture.distances", "texture.gabor"),
+    "vbm": ("xiao2017.vbm.smoothing_mm",),
+    "pet": ("pet.reference",),
+    "intensity": ("longitudinal.voxel_mm", "huang2017.landmark_month", "huang2017.months"),
+}
+
+
+def origins_of(
+    blocks: Iterable[str], settings: Mapping[str, Any], index: Index, atlases: Mapping[str, str]
+) -> Origins:
+    """Of the blocks, and of the covariate `icv`. `atlases` has the custom ones' fingerprints."""
+    found = {block: _origin(block, settings, index, atlases) for block in blocks}
+    if any(visit.icv for visit in index.visits):
+        found[COVARIATES] = {SOURCE: "a table"}
+    elif index.scans:
+        found[COVARIATES] = {SOURCE: SCANS}
+    return found
+
+
+def _origin(
+    block: str, settings: Mapping[str, Any], index: Index, atlases: Mapping[str, str]
+) -> dict[str, Any]:
+    if block in index.blocks:
+        stated = index.measured_with.get(block) or settings["cohort"]["measured_with"].get(block)
+        return {SOURCE: stated or ("ADNI" if settings["cohort"]["adni"] else UNSTATED)}
+    if block == "snp":
+        return {SOURCE: GENOTYPE_FILES}
+    if block in SURFACE_BLOCKS:
+        return {SOURCE: OWN_FREESURFER}
+    kind, _, atlas = block.partition("_")
+    keys = (*_OF_EVERY_SCAN, *_BY_KIND.get(kind, ()))
+    origin = {SOURCE: SCANS} | {key: _setting(settings, key) for key in keys}
+    return origin | ({f"custom_atlases.{atlas}": atlases[atlas]} if atlas in atlases else {})
+
+
+def _setting(settings: Any, key: str) -> Any:
+    for part in key.split("."):
+        settings = settings[part]
+    return settings
+
+
+def with_freesurfer_version(origins: Origins, version: str | None) -> Origins:
+    return {
+        block: {SOURCE: version} if version and origin[SOURCE] == OWN_FREESURFER else origin
+        for block, origin in origins.items()
+    }
+
+
+def differences(trained: Origins, new: Origins) -> Iterator[str]:
+    """Each with its remedy. A setting that came after the model was saved is not compared."""
+    for block in filter(new.__contains__, trained):
+        then, now = trained[block], new[block]
+        sources = then[SOURCE], now[SOURCE]
+        if OWN_FREESURFER in sources:
+            continue
+        if sources[0].casefold() != sources[1].casefold():
+            yield _other_source(block, *sources)
+            continue
+        for key in (key for key in then if key != SOURCE and then[key] != now.get(key)):
+            if key.startswith("custom_atlases."):
+                yield f"The files of `{key}` are not the model's. Give the new study the same ones."
+            else:
+                yield (
+                    f"`{key}` is {json.dumps(then[key])} for the model, and "
+                    f"{json.dumps(now.get(key))} in the new study. Set the model's value there."
+                )
+
+
+def _other_source(block: str, then: str, now: str) -> str:
+    subject = "The intracranial volume" if block == COVARIATES else f"The block {block}"
+    if block == COVARIATES:
+        remedy = "Take it from the scans in both studies, with `cohort: {columns: {icv: null}}`."
+    elif UNSTATED in (then, now):
+        stated = json.dumps(now if then == UNSTATED else then, ensure_ascii=False)
+        remedy = (
+            f"If the two are the same, say so for that table: `cohort: {{measured_with: "
+            f"{{{block}: {stated}}}}}`."
+        )
+    else:
+        remedy = (
+            "Measure both alike: in ADNI, `cohort.csf_source` and `cohort.freesurfer_version` "
+            "choose."
+        )
+    return f"{subject} comes from {then} for the model, and from {now} in the new study. {remedy}"
