@@ -117,9 +117,7 @@ class Plan:
     def paper_blocks(self, paper: str) -> list[str]:
         wanted = self.wanted_blocks(paper)
         blocks = usable_blocks(paper, wanted, self.available_blocks, self.to_download(wanted))
-        self.require_atlases(
-            blocks, f"Or name a packaged atlas, such as aal, in `{paper}: blocks`."
-        )
+        self.require_atlases(blocks, f"Or name a packaged atlas, like aal, in `{paper}: blocks`.")
         return blocks
 
     def to_download(self, blocks: list[str]) -> str | None:
