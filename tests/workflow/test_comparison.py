@@ -45,7 +45,7 @@ def test_own_methods_join_the_comparison_and_the_audit(tables):
 
     with (tables.study / "my_method.py").open("a") as file:
         file.write("# Another version.\n")
-    fits = {job for job in jobs_run(tables.run("compare")) if job.startswith("compare_fit")}
+    fits = {job for job in tables.planned("compare") if job.startswith("compare_fit")}
     assert [job.split()[-1] for job in fits] == ["sparse"]
 
 

@@ -137,13 +137,13 @@ def _copies(copies: pd.DataFrame, searched: list[str]) -> str:
 
 def _figure(tests: pd.DataFrame) -> Chart:
     panels = []
-    for metric, labels in product(METRICS, ("real", "permuted")):
+    for metric, labels in product(METRICS, ("true", "permuted")):
         own, marks = tests[tests["metric"] == metric], []
         for protocol in _PROTOCOLS:
             if len(rows := own[own["protocol"] == protocol]):
-                values = 100 * rows["observed" if labels == "real" else "permuted"].to_numpy()
+                values = 100 * rows["observed" if labels == "true" else "permuted"].to_numpy()
                 ends = 100 * rows[["ci_low", "ci_high"]].to_numpy()
-                spans = [] if labels == "real" else list(map(tuple, ends))
+                spans = [] if labels == "true" else list(map(tuple, ends))
                 names = rows["model"].tolist()
                 marks.append(Marks("dots", SOURCE_TITLES[protocol], names, values, protocol, spans))
         titles = f"On {labels} labels", "", f"{METRIC_TITLES[metric]} (%)"
@@ -152,7 +152,7 @@ def _figure(tests: pd.DataFrame) -> Chart:
         panels.append(Axes(*titles, marks, chance, y_limits=limits, horizontal=True))
     return Chart(
         "1",
-        "Each method on its real labels, and its mean on permuted ones with a 95% interval. With "
+        "Each method on its true labels, and its mean on permuted ones with a 95% interval. With "
         "permuted labels there is nothing to find, so a sound protocol stays near the dotted line.",
         panels,
         row_inches=1 + 0.25 * tests["model"].nunique(),
@@ -177,9 +177,9 @@ def _permutations(tests: pd.DataFrame) -> Table:
     count = tests["permutations"].max()
     return Table(
         "1",
-        f"The headline model in one repeat, in percent: on the real labels, and its mean over "
+        f"The headline model in one repeat, in percent: on the true labels, and its mean over "
         f"{count} permutations with a 95% interval. The p-value has steps of 1/{count + 1}.",
-        ["Method", "Protocol", "Metric", "Tested", "Real", "Permuted", "p"],
+        ["Method", "Protocol", "Metric", "Tested", "True labels", "Permuted", "p"],
         rows,
         stubs=3,
     )
@@ -196,8 +196,8 @@ def _optimism(tests: pd.DataFrame, other_people: Collection[str]) -> Table:
     return Table(
         "2",
         "The published protocol's optimism on this cohort: its score less the nested one, in "
-        "percentage points. On real labels the gap also holds the protocols' other differences.",
-        ["Method", "Metric", "Real labels", "Permuted labels", "Same people"],
+        "percentage points. On true labels the gap also holds the protocols' other differences.",
+        ["Method", "Metric", "True labels", "Permuted labels", "Same people"],
         rows,
         stubs=2,
     )

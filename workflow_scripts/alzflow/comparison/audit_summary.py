@@ -90,7 +90,7 @@ def _tests(scores: pd.DataFrame) -> Iterator[tuple]:
         if not (real.any() and len(null)):
             continue
         observed, count = rows.loc[real, "value"].item(), len(null)
-        # The real labels are one of the permutations, so p is never 0. Ties count against them.
+        # The true labels are one of the permutations, so p is never 0. Ties count against them.
         p = (1 + np.sum(null >= observed - 1e-12)) / (1 + count)
         margin = stdtrit(count - 1, QUANTILE) * pd.Series(null).sem()
         ends = np.clip([null.mean() - margin, null.mean() + margin], -(key[-1] == "kappa"), 1)

@@ -47,4 +47,4 @@ def _having(columns: list[Column], sample: Sample) -> np.ndarray:
     values = sample.matrix(columns)
     # Someone without voxels has the row -1.
     voxels = np.array([column.block in VOXEL_BLOCKS for column in columns])
-    return np.where(voxels, values >= 0, ~np.isnan(values)).any(axis=1)
+    return np.where(voxels, values >= 0, ~np.isnan(values)).sum(axis=1) > 0

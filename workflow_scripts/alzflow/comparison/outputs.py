@@ -69,7 +69,12 @@ def describe(folder: Path) -> tuple[Outputs, dict[str, Any]]:
     about = {"title": _TITLE, "blocks": sorted(blocks), "skipped": skipped}
     if not tasks:
         return Outputs(), about
-    exhibits = [_leaderboard(tasks), _people(tasks), _scores(tasks), _differences(tasks)]
+    exhibits: list[Table | Chart] = [
+        _leaderboard(tasks),
+        _people(tasks),
+        _scores(tasks),
+        _differences(tasks),
+    ]
     exhibits += [_calibration(tasks), *(_subgroups(t, n) for n, t in enumerate(tasks, start=1))]
     filled = [each for each in exhibits if (each.rows if isinstance(each, Table) else each.panels)]
     notes = [note for task in tasks for note in _findings(task)]
@@ -178,7 +183,9 @@ def _calibration(tasks: list[_Task]) -> Chart:
     panels = []
     for task in tasks:
         marks: list[Marks] = []
-        for colour, model in enumerate(task.ranking[:_CALIBRATION_CURVES]):
+        own = [model for model in task.ranking if task.methods[model]["kind"] == "own"]
+        shown = dict.fromkeys([*task.ranking[:_CALIBRATION_CURVES], *own[:1]])
+        for colour, model in enumerate(shown):
             bins = task.calibration[task.calibration["model"] == model]
             if len(bins):
                 x, y = (100 * bins[name].to_numpy() for name in ("probability", "observed"))

@@ -1,4 +1,4 @@
-"""Scores a method on its real labels and on permuted ones, all in the same way."""
+"""Scores a method on its true labels and on permuted ones, all in the same way."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -28,7 +28,7 @@ def permute(
     blocks: Mapping[str, Path],
     output: Path,
 ) -> None:
-    """Permutation 0 is the real labels. A user's method has the nested protocol alone."""
+    """Permutation 0 is the true labels. A user's method has the nested protocol alone."""
     audited, sites, task = Method(**method), Sites.of(evaluation), Task(tuple(classes))
     if audited.kind == "paper":
         rules = {p: PAPERS[audited.name].admission(audited.settings, p) for p in PROTOCOLS}

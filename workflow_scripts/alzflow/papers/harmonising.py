@@ -77,7 +77,7 @@ def site_notes(request: Request) -> Iterator[str]:
         yield (
             f"ComBat was fitted to {', '.join(blocks)} in each training fold, keeping age and sex. "
             f"Sites with fewer than {MIN_SITE_SIZE} training people, {pooled:.0%} of the people, "
-            "were pooled."
+            f"were pooled{', so it changed nothing' * bool(pooled == 1)}."
         )
     if voxels := [block for block in sample.blocks if block in VOXEL_BLOCKS]:
         yield f"Voxels ({', '.join(voxels)}) were not harmonised."

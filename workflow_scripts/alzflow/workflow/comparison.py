@@ -3,10 +3,10 @@
 import os
 from collections import Counter
 from collections.abc import Iterator
-from math import ceil
+from math import ceil, prod
 from pathlib import Path
 
-from alzflow.comparison.roster import BASELINES, TASKS, Method, baselines
+from alzflow.comparison.roster import BASELINES, TASKS, Method, baselines, outer_loop
 from alzflow.errors import InputError
 from alzflow.evaluation.sites import Sites
 from alzflow.evaluation.tasks import Task, choose_tasks
@@ -30,9 +30,10 @@ _TABLES = {
 
 PERMUTATIONS_PER_JOB = 5
 _SECONDS_PER_JOB = 3
-# Round figures for one permutation of both protocols, at the default settings, on one core.
-_SECONDS_PER_PERSON = {"gupta2019": 0.1, "huang2017": 1, "sanchez2021": 0.1, "sheng2022": 0.1}
-_OTHER_SECONDS_PER_PERSON = 0.05
+# Round figures for one outer fold, at the default settings, on one core.
+_SECONDS_PER_PERSON = {"huang2017": 0.3, "xiao2017": 0.02}
+_USUAL_SECONDS_PER_PERSON = 0.004
+_SECONDS_PER_SEARCH = 0.07
 
 
 def tasks(plan: Plan) -> list[Task]:
@@ -80,7 +81,7 @@ def audited_task(plan: Plan, method: Method) -> Task:
 
 
 def permutations(plan: Plan) -> dict[str, list[int]]:
-    """Those of each of a method's jobs, by the job's name. 0 is the real labels."""
+    """Those of each of a method's jobs, by the job's name. 0 is the true labels."""
     count = plan.settings["audit"]["permutations"]
     parts: dict[str, list[int]] = {}
     for number in range(count + 1):
@@ -141,19 +142,32 @@ def announce(plan: Plan, name: str, study: Path) -> list[str]:
     if name != "audit":
         return []
     count, cores = plan.settings["audit"]["permutations"], os.cpu_count() or 1
-    seconds = 0.0
-    for method in methods:
-        people = _counts(plan, method, audited_task(plan, method)).total()
-        rate = _SECONDS_PER_PERSON.get(method.name, _OTHER_SECONDS_PER_PERSON)
-        seconds += (count + 1) * people * rate + len(permutations(plan)) * _SECONDS_PER_JOB
     side_by_side = max(1, min(cores, len(methods) * len(permutations(plan))))
-    minutes = seconds / side_by_side / 60
+    minutes = seconds(plan, name) / side_by_side / 60
     time = f"{ceil(minutes)} min" if minutes < 120 else f"{minutes / 60:.0f} h"
     names = ", ".join(method.name for method in methods) or "no method"
     return [
         f"The audit permutes the labels {count} times for {names}. "
         f"Expect roughly {time} on {cores} cores, once the features are made."
     ]
+
+
+def seconds(plan: Plan, name: str) -> float:
+    """Roughly what the papers and own methods cost, on one core."""
+    total, evaluation = 0.0, plan.settings["evaluation"]
+    for method in contenders(plan, name).values():
+        for task in tasks(plan) if name == "compare" else [audited_task(plan, method)]:
+            counts = _counts(plan, method, task)
+            if name == "compare":
+                folds, starts = prod(outer_loop(evaluation, min(counts.values(), default=0))), 1
+            else:
+                # A published protocol costs about as much as the nested one.
+                runs = (plan.settings["audit"]["permutations"] + 1) * (1 + (method.kind == "paper"))
+                folds, starts = runs * method.own_folds(evaluation), len(permutations(plan))
+            each = counts.total() * _SECONDS_PER_PERSON.get(method.name, _USUAL_SECONDS_PER_PERSON)
+            each += method.settings.get("searches", 0) * _SECONDS_PER_SEARCH
+            total += folds * each + starts * _SECONDS_PER_JOB
+    return total
 
 
 def require_sites(plan: Plan) -> None:
