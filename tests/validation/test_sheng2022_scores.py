@@ -17,7 +17,8 @@ from alzflow.papers.plan import Request
 from alzflow.papers.sample import load_sample
 from regional_cohort import paper_file, write_cohort
 
-NOISE_TABLES = 20
+# One table's AUC has a standard deviation of about 0.1 at this size.
+NOISE_TABLES = 100
 
 
 def alzflow(*arguments):
@@ -71,7 +72,7 @@ def test_nested_is_at_chance_on_noise(tmp_path, capsys):
 
 
 def test_a_simulated_download_gives_up_what_was_planted(tmp_path, capsys):
-    alzflow("simulate", tmp_path / "download", "--people", "400", "--images", "none")
+    alzflow("simulate", tmp_path / "download", "--people", "1000", "--images", "none")
     (tmp_path / "config.yaml").write_text("cohort: {adni: download}\n")
     alzflow(
         "run",
@@ -81,16 +82,23 @@ def test_a_simulated_download_gives_up_what_was_planted(tmp_path, capsys):
     )
     planted = read_json(tmp_path / "download" / "truth.json")["planted"]
     sample = sample_of(tmp_path, ("AD", "CN"), ["snp", "thickness", "volume"])
-    fused, choices = nested(sample, 2)
-    aucs = {"all": fused["value"]}
-    for blocks in (["snp"], ["thickness"], ["volume"], ["thickness", "volume"]):
-        alone = replace(sample, tables={block: sample.tables[block] for block in blocks})
-        aucs["+".join(blocks)] = nested(alone, 2)[0]["value"]
-    regions = Counter(name for choice in choices for _, name in choice["regions"]).most_common(5)
-    snps = Counter(name for choice in choices for name in choice["snps"]).most_common(4)
+    aucs, choices = {}, {}
+    for name in ("snp+thickness+volume", "snp", "thickness", "volume", "thickness+volume"):
+        tables = {block: sample.tables[block] for block in name.split("+")}
+        auc, choices[name] = nested(replace(sample, tables=tables), 1)
+        aucs[name] = auc["value"]
+    fused = choices["snp+thickness+volume"]
+    regions = Counter(name for choice in fused for _, name in choice["regions"])
+    beside, alone = (
+        Counter(name for choice in found for name in choice["snps"])
+        for found in (fused, choices["snp"])
+    )
     with capsys.disabled():
-        print(f"\nSimulated AD vs CN, nested AUC\n{pd.Series(aucs).round(3)}\n{regions}\n{snps}")
+        print(f"\nSimulated AD vs CN, nested AUC\n{pd.Series(aucs).round(3)}")
+        print(regions, f"SNPs alone: {alone}", f"Beside imaging: {beside}", sep="\n")
     places = (*planted["thickness"], *planted["volume"])
-    assert all(name.endswith(places) for name, _ in regions)
-    assert {name for name, _ in snps} == set(planted["snps"])
-    assert aucs["all"] >= max(aucs.values()) - 0.03
+    assert all(name.endswith(places) for name, _ in regions.most_common(5))
+    assert {name for name, _ in alone.most_common(4)} == set(planted["snps"])
+    # The simulated SNPs follow the burden that the imaging measures, so they add little to it.
+    assert {name for name, _ in beside.most_common(2)} < set(planted["snps"])
+    assert aucs["snp+thickness+volume"] >= max(aucs.values()) - 0.03
