@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: test demo install lint test-unit test-workflow validate bench
+.PHONY: test demo install pins lint test-unit test-workflow validate bench
 
 test: lint test-unit
 
@@ -18,6 +18,10 @@ $(INSTALLED): requirements.lock pyproject.toml
 	$(BIN)/python -m pip install --quiet --no-deps --no-build-isolation --editable .
 	$(BIN)/python -m pip check
 	touch $@
+
+# Needs conda. Keeps the versions that still fit: UPGRADE=1 moves all of them to the newest.
+pins: $(INSTALLED)
+	$(BIN)/python envs/pin.py $(if $(UPGRADE),--upgrade)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -1,15 +1,48 @@
-# Reading cohorts, and writing tables and pages. Versions match requirements.lock.
+# Written by `make pins` from pyproject.toml.
 channels:
   - conda-forge
 dependencies:
-  - python=3.11
-  - pip
+  - _openmp_mutex=4.5
+  - bzip2=1.0.8
+  - ca-certificates=2026.10.18
+  - ld_impl_linux-64=2.46.1
+  - libexpat=2.8.5
+  - libffi=3.7.0
+  - libgcc=16.2.0
+  - libgomp=16.2.0
+  - liblzma=5.8.3
+  - libnsl=2.0.1
+  - libpython=3.11.17
+  - libsqlite=3.54.1
+  - libuuid=2.42.4
+  - libxcrypt=4.4.38
+  - libzlib=1.3.2
+  - ncurses=6.6
+  - openssl=3.6.5
+  - packaging=26.3
+  - pip=26.2.1
+  - python=3.11.17
+  - readline=8.3
+  - setuptools=84.0.0
+  - tk=8.6.13
+  - tzdata=2026c
+  - wheel=0.48.0
+  - zstd=1.5.7
   - pip:
       - beautifulsoup4==4.15.0
       - bed-reader==1.3.0
+      - click==8.5.1
+      - coloredlogs==15.0.2
       - cyvcf2==0.35.1
+      - et-xmlfile==2.0.0
+      - humanfriendly==10.1
       - jinja2==3.1.6
+      - markupsafe==3.0.4
       - numpy==2.4.6
       - openpyxl==3.1.5
       - pandas==3.1.2
       - pydicom==3.0.2
+      - python-dateutil==4.0.0
+      - soupsieve==4.1.6
+      - typing-extensions==4.16.0
+      - tzdata==2026.6

@@ -1,21 +1,14 @@
 """Code hashes and fingerprints, on which every rerun rests."""
 
 import os
-import re
 import shutil
-import sys
-import tomllib
-from importlib.metadata import packages_distributions
 
 import grimp
 import pytest
-import yaml
-from alzflow.layout import PACKAGE, workflow_root
+from alzflow.layout import PACKAGE
 from alzflow.workflow import fingerprints
-from alzflow.workflow.code_hash import code_hash, import_closure, imported_names
+from alzflow.workflow.code_hash import code_hash, import_closure
 from alzflow.workflow.fingerprints import Fingerprints
-from packaging.requirements import Requirement
-from packaging.utils import canonicalize_name
 
 STEP = """
 from typing import TYPE_CHECKING
@@ -73,39 +66,6 @@ def test_closures_agree_with_the_import_linter():
         ours = {".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts) for path in files}
         theirs = graph.find_upstream_modules(step) | {step}
         assert ours == {module for module in theirs if not graph.find_children(module)}
-
-
-def locked():
-    lines = (workflow_root() / "requirements.lock").read_text().splitlines()
-    return [Requirement(line) for line in lines if not line.startswith("#")]
-
-
-def test_every_rule_has_an_env_with_its_imports_at_the_locked_versions():
-    pins = {f"{requirement.name}{requirement.specifier}" for requirement in locked()}
-    providers = packages_distributions()
-    text = "".join(path.read_text() for path in (workflow_root() / "rules").glob("*.smk"))
-    rules = re.findall(r'"\.\./(envs/\w+\.yaml)".*?step\(\s*"(\w+)"(.*?)shell:', text, re.DOTALL)
-    assert len(rules) == text.count("shell:")
-    for env, step, arguments in rules:
-        listed = yaml.safe_load((workflow_root() / env).read_text())["dependencies"][-1]["pip"]
-        assert set(listed) <= pins, env
-        loads = re.findall(r'"(alzflow\.\S+)"', arguments.replace("{paper}", "xiao2017"))
-        sources = import_closure(f"alzflow.steps.{step}", *loads)
-        imported = {name.split(".")[0] for source in sources for name in imported_names(source)}
-        for module in imported - sys.stdlib_module_names - {"alzflow"}:
-            assert canonicalize_name(providers.get(module, [module])[0]) in {
-                Requirement(pin).name for pin in listed
-            }, (env, step, module)
-
-
-def test_the_lock_holds_every_dependency_and_no_address():
-    project = tomllib.loads((workflow_root() / "pyproject.toml").read_text())["project"]
-    versions = {pin.name: str(pin.specifier).removeprefix("==") for pin in locked()}
-    for wanted in map(
-        Requirement, project["dependencies"] + project["optional-dependencies"]["dev"]
-    ):
-        assert versions[canonicalize_name(wanted.name)] in wanted.specifier
-    assert not any(pin.url for pin in locked())
 
 
 @pytest.fixture

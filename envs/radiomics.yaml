@@ -1,0 +1,45 @@
+# Written by `make pins` from pyproject.toml.
+channels:
+  - conda-forge
+dependencies:
+  - _openmp_mutex=4.5
+  - bzip2=1.0.8
+  - ca-certificates=2026.10.18
+  - ld_impl_linux-64=2.46.1
+  - libexpat=2.8.5
+  - libffi=3.7.0
+  - libgcc=16.2.0
+  - libgomp=16.2.0
+  - liblzma=5.8.3
+  - libnsl=2.0.1
+  - libsqlite=3.54.1
+  - libuuid=2.42.4
+  - libxcrypt=4.4.38
+  - libzlib=1.3.2
+  - ncurses=6.6
+  - openssl=3.6.5
+  - packaging=26.3
+  - pip=25.2
+  - python=3.9.23
+  - readline=8.3
+  - setuptools=80.9.0
+  - tk=8.6.13
+  - tzdata=2026c
+  - wheel=0.45.1
+  - zstd=1.5.7
+  - pip:
+      - docopt==0.6.2
+      - importlib-resources==6.5.2
+      - nibabel==5.3.3
+      - numpy==1.26.4
+      - packaging==26.3
+      - pykwalify==1.8.0
+      - pyradiomics==3.1.0
+      - python-dateutil==3.0.0
+      - pywavelets==1.6.0
+      - ruamel-yaml==0.19.1
+      - simpleitk==2.5.7
+      - six==1.17.0
+      - typing-extensions==4.16.0
+      - tzdata==2026.6
+      - zipp==3.23.1
