@@ -82,9 +82,15 @@ def _joint(
         snp_filter,
         balanced=request.protocol == "nested",
     )
-    grids = (tuple(grid) for grid in (selection["gamma1"], selection["gamma2"], settings["c"]))
-    tuning = {"folds": settings["inner_folds"], "random_state": request.seed}
-    return JointSelectionSvm(inputs.prepare, selector, *grids, **tuning)
+    return JointSelectionSvm(
+        inputs.prepare,
+        selector,
+        tuple(selection["gamma1"]),
+        tuple(selection["gamma2"]),
+        tuple(settings["c"]),
+        settings["inner_folds"],
+        request.seed,
+    )
 
 
 def _reducers(request: Request) -> dict[str, dict[str, Any]]:

@@ -25,6 +25,7 @@ def plan_published(request: Request) -> Plan:
 
     def tuned(method: Method) -> Model:
         features = method.inputs.prepare.fit_transform(method.inputs.matrix, labels)
+        steps: tuple
         if method.joint:
             steps = method.joint.tune([InnerFold(features, train) for train in masks], labels)
         else:

@@ -31,9 +31,11 @@ class Record:
             "snps": [features[at].feature for at in chosen if at >= split],
         }
         if inputs.imaging:
-            for at, reason in steps[IMAGING].dropped_covariates_.items():
-                name = self._request.settings["covariates"][at]
-                self._events[f"the covariate {name} was dropped, because {reason}"] += 1
+            dropped = steps[IMAGING].dropped_covariates_
+            covariates = self._request.settings["covariates"]
+            for reason in dict.fromkeys(dropped.values()):
+                names = ", ".join(covariates[at] for at in dropped if dropped[at] == reason)
+                self._events[f"there was no adjustment for {names} ({reason})"] += 1
         if inputs.snps:
             choice["snps_passed"] = int(steps[SNP][0].support_.sum())
             if not choice["snps_passed"]:

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from alzflow.papers.comparison import Comparison
-from alzflow.papers.exhibits import SOURCE_TITLES, Axes, Chart, Marks, Table
+from alzflow.papers.exhibits import SOURCE_TITLES, Axes, Chart, Marks, Source, Table
 from alzflow.papers.score_table import Line, score_table
 from alzflow.papers.sheng2022 import names
+from alzflow.papers.stored import Fit
 
 # The paper's classes are of one size. In other cohorts, accuracy alone can mislead.
 COMPARED_BY = ("accuracy", "auc")
@@ -73,7 +74,7 @@ def selection_figure(comparisons: Sequence[Comparison]) -> Chart:
     }
     caption = (
         f"The joint selection against LR-RFE and kernel PCA, on {' and on '.join(endings)}, each "
-        "with a linear SVM. Bars are 95% intervals, and the dotted line is the largest class's "
+        "with a linear SVM. Lines are 95% intervals, and the dotted one is the largest class's "
         "share. The paper gives numbers for its own method only."
     )
     panels = [_selection_panel(each, rows) for each in comparisons]
@@ -85,7 +86,8 @@ def _selection_panel(each: Comparison, rows: dict[str, tuple[str, str]]) -> Axes
     marks = []
     if any(printed):
         marks.append(Marks("dots", SOURCE_TITLES["printed"], list(rows), printed, "printed"))
-    for source, fit in (("published", each.published), ("nested", each.nested)):
+    fits: dict[Source, Fit] = {"published": each.published, "nested": each.nested}
+    for source, fit in fits.items():
         found = [each.results.estimate(fit, *row, "accuracy") for row in rows.values()]
         values = [estimate[0] if estimate else None for estimate in found]
         intervals = [estimate[1:] if estimate else None for estimate in found]
