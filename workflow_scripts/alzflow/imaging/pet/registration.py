@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 from nibabel.affines import from_matvec
+from nibabel.eulerangles import euler2mat
+from nibabel.quaternions import mat2quat
 from numpy.typing import NDArray
-from scipy.linalg import polar
-from scipy.spatial.transform import Rotation
 
 from alzflow.imaging.pet.anatomy import Anatomy
 from alzflow.imaging.pet.frames import at_resolution
@@ -18,14 +18,17 @@ from alzflow.imaging.volume import FWHM_PER_SIGMA, Volume
 START_PITCH_DEGREES = (0, -30, 30)
 HALF_TURNS = [np.diag(2 * axis - 1) for axis in np.eye(3)]
 SEARCH_VOXEL_MM, SEARCH_SIGMA_MM, SEARCH_SPACING_MM = 6, 4, 10
-SEARCH_TOLERANCE_MM, SEARCH_STEPS = 0.5, 12
+SEARCH_TOLERANCE_MM, SEARCH_STEPS = 0.5, 10
 
 # The sharper the image, the less a region's own level of uptake pulls on its edges.
-FINE_FWHM_MM, FINE_VOXEL_MM, FINE_SPACING_MM = 6.5, 3, 4
-FINE_TOLERANCE_MM, MIRROR_TOLERANCE_MM = 0.02, 0.15
-FINE_BLOCK_MM, JUDGED_BLOCK_MM = 12, 24
+FINE_FWHM_MM, FINE_VOXEL_MM = 6.5, 3
+# Interpolation averages unsmoothed noise, which draws a fit to places between the voxels.
+LEAST_SMOOTHING_MM = 3
+MEDIUM_SPACING_MM, MEDIUM_BLOCK_MM, MEDIUM_TOLERANCE_MM = 4, 16, 0.15
+FINE_SPACING_MM, FINE_BLOCK_MM, FINE_TOLERANCE_MM = 3, 9, 0.03
+JUDGED_BLOCK_MM = 24
 # Levels of `_depth`. The first takes in the fall of uptake around the brain, but not the scalp.
-BEYOND_EDGE, WITHIN_EDGE = 0.15, 0.98
+BEYOND_EDGE, AT_EDGE, WITHIN_EDGE = 0.15, 0.3, 0.98
 
 
 @dataclass(frozen=True)
@@ -42,28 +45,33 @@ class Registration:
 
 def register(pet: Image, fwhm_mm: float, anatomy: Anatomy, oriented: bool) -> Registration:
     """`pet` has the resolution `fwhm_mm`. Unless it is `oriented`, any axis may be reversed."""
-    fine_mm = max(fwhm_mm, FINE_FWHM_MM)
+    fine_mm = max(np.hypot(fwhm_mm, LEAST_SMOOTHING_MM), FINE_FWHM_MM)
     sharp = Image(binned(at_resolution(pet, fwhm_mm, fine_mm).values, FINE_VOXEL_MM), pet.view)
-    rest_mm = np.sqrt(COMMON_FWHM_MM**2 - fine_mm**2) / FWHM_PER_SIGMA
+    rest_mm = np.sqrt(max(COMMON_FWHM_MM**2 - fine_mm**2, 0)) / FWHM_PER_SIGMA
     common = Image(sharp.values.smoothed(rest_mm), pet.view)
     search = _Search(common, anatomy)
 
-    depth = _depth(anatomy, FINE_SPACING_MM)
     # The outline's own weight takes up what fluid and a thinly segmented cortex add at the edge.
     maps = [one.smoothed(fine_mm / FWHM_PER_SIGMA) for one in (*anatomy.tissues, anatomy.outline)]
-    fine = Target(depth.like(depth.data > BEYOND_EDGE), maps, FINE_BLOCK_MM)
+    depth = _depth(anatomy, MEDIUM_SPACING_MM)
+    medium = Target(depth.like(depth.data > BEYOND_EDGE), maps, MEDIUM_BLOCK_MM)
     # Any head's edge fits any other's, so a fit is judged without it.
     inner = Target(depth.like(depth.data > WITHIN_EDGE), anatomy.blurred, JUDGED_BLOCK_MM)
 
-    upright = polar(anatomy.to_template[:3, :3])[0]
+    left, _, right = np.linalg.svd(anatomy.to_template[:3, :3])
+    upright = left @ right
     start = search.best([search.centred(pose @ upright) for pose in _poses(oriented)])
-    found = fine.fit(sharp, start, FINE_TOLERANCE_MM).matrix
-    mirrored = fine.fit(sharp, search.best([found @ _mirror(anatomy)]), MIRROR_TOLERANCE_MM).matrix
+    found = medium.fit(sharp, start, MEDIUM_TOLERANCE_MM).matrix
+    start = search.best([found @ _mirror(anatomy)])
+    mirrored = medium.fit(sharp, start, MEDIUM_TOLERANCE_MM).matrix
     similarity, rival = inner.correlation(common, found), inner.correlation(common, mirrored)
     if not oriented and rival > similarity:
-        found = fine.fit(sharp, mirrored, FINE_TOLERANCE_MM).matrix
-        similarity, rival = rival, similarity
-    tilt = Rotation.from_matrix(found[:3, :3] @ upright.T).magnitude() if oriented else 0
+        found, similarity, rival = mirrored, rival, similarity
+
+    depth = depth.resampled(depth.grid(FINE_SPACING_MM))
+    fine = Target(depth.like(depth.data > AT_EDGE), maps, FINE_BLOCK_MM)
+    found = fine.fit(sharp, found, FINE_TOLERANCE_MM).matrix
+    tilt = 2 * np.arccos(min(mat2quat(found[:3, :3] @ upright.T)[0], 1)) if oriented else 0
     return Registration(found, similarity, similarity - rival, float(np.degrees(tilt)))
 
 
@@ -92,7 +100,7 @@ class _Search:
 
 
 def _poses(oriented: bool) -> list[NDArray]:
-    pitches = [Rotation.from_euler("x", x, degrees=True).as_matrix() for x in START_PITCH_DEGREES]
+    pitches = [euler2mat(x=np.radians(pitch)) for pitch in START_PITCH_DEGREES]
     # Half turns also find a head whose header is wrong, for quality control to reject.
     turned = pitches[:1] if oriented else pitches
     return pitches + [half @ pitch for half in HALF_TURNS for pitch in turned]

@@ -9,14 +9,15 @@ from functools import cached_property
 
 import numpy as np
 from nibabel.affines import from_matvec
+from nibabel.quaternions import quat2mat
 from numpy.typing import NDArray
-from scipy.spatial.transform import Rotation
 
 from alzflow.imaging.volume import Volume, transform_points
 
 # A turn is measured by how far it moves the cortex.
 RADIUS_MM = 70
-LONGEST_STEP_MM = 12
+LONGEST_MOVE_MM = 12
+LONGEST_STRIDE = 4
 # With less of the points in view, a good fit means nothing.
 LEAST_IN_VIEW = 0.4
 # A block with fewer points fits anything.
@@ -70,13 +71,16 @@ class Target:
         self._maps = self._in_blocks(columns / np.abs(columns).max())
 
     def fit(self, image: Image, start: NDArray, tolerance_mm: float, steps: int = 30) -> Fit:
-        matrix = start
+        matrix, move, last_step = start, np.zeros(6), np.zeros(6)
         for _ in range(steps):
             step, correlation = self._step(image, matrix)
-            length = float(np.linalg.norm(step))
-            turn = step * LONGEST_STEP_MM / max(length, LONGEST_STEP_MM)
-            rotation = Rotation.from_rotvec(turn[3:] / RADIUS_MM).as_matrix()
-            shift = turn[:3] + self._centre - rotation @ self._centre
+            # Noise in the slopes shortens every step. The last move's effect shows by how much.
+            effect = move @ (last_step - step)
+            stride = np.clip(move @ move / effect, 1, LONGEST_STRIDE) if effect > 0 else 1
+            length = stride * np.linalg.norm(step)
+            move, last_step = stride * step * LONGEST_MOVE_MM / max(length, LONGEST_MOVE_MM), step
+            rotation = quat2mat([1, *move[3:] / (2 * RADIUS_MM)])
+            shift = move[:3] + self._centre - rotation @ self._centre
             matrix = matrix @ from_matvec(rotation, shift)
             if length < tolerance_mm:
                 break
@@ -120,7 +124,7 @@ def _descent(total: NDArray, left: NDArray, variances: NDArray) -> NDArray:
 
     Blocks that the model fits badly, as at a lesion or a faulty segmentation, count for little.
     """
-    weights = (variances / np.median(variances[variances != 0]) + 0.5) ** -2
+    weights = 1 / (variances + np.median(variances[variances != 0]) / 2)
     total, left = np.tensordot(weights, total, 1), np.tensordot(weights, left, 1)
     slope = left[0, 0] / total[0, 0] * total[1:, 0] - left[1:, 0]
     return np.linalg.lstsq(left[1:, 1:], slope)[0]

@@ -1,0 +1,135 @@
+"""PET onto T1: our registration beside NiftyReg's reg_aladin. One thread each, start-up included.
+
+reg_aladin reads the T1. We read the tissue maps that every study has made from it anyway.
+"""
+
+import os
+import resource
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import nibabel as nib
+import numpy as np
+from alzflow.imaging.atlas_catalogue import BUILT_IN
+from alzflow.imaging.outputs import ScanFiles
+from alzflow.imaging.volume import Volume
+
+ROOT = Path(__file__).resolve().parents[2]
+sys.path.insert(0, str(ROOT / "tests"))
+from pet_samples import error_mm, painted, rigid, scanned  # noqa: E402
+
+DATA = ROOT.parent / "shared" / "data"
+GET_PEER = "micromamba create -y -p build/niftyreg -c conda-forge niftyreg"
+TARGET_RATIO = 5
+# Degrees and millimetres.
+MOVES = ((10, 50), (20, 100))
+THREADS = ("ITK_GLOBAL_DEFAULT_NUMBER_OF_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS")
+
+TEMPLATE = """
+from alzflow.steps import template
+template.run(Path("template"), Path("description.json"))
+"""
+T1 = """
+from alzflow.settings.load import load_settings
+from alzflow.steps import t1
+t1.run([Path("t1.nii")], Path("template"), load_settings([])["imaging"], Path("t1"))
+"""
+REGISTRATION = """
+import numpy as np
+from alzflow.imaging.outputs import ScanFiles
+from alzflow.imaging.pet import anatomy, frames, reading, registration
+pet = frames.average(reading.read_frames(Path("pet.nii")).volumes).image
+found = registration.register(pet, 6, anatomy.Anatomy.load(ScanFiles(Path("t1"))), True)
+np.savetxt("ours.txt", found.matrix)
+"""
+WHOLE_JOB = """
+from alzflow.steps import pet
+settings = {"reference": "pons", "scanner_fwhm_mm": 6}
+pet.run([Path("pet.nii")], ["unstated"], Path("t1"), Path("template"), settings, Path("pet"))
+"""
+
+
+def cpu_seconds(command, folder):
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    environment = os.environ | dict.fromkeys(THREADS, "1")
+    subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True)
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - sum(before[:2])
+
+
+def python(code, folder):
+    return cpu_seconds([sys.executable, "-c", f"from pathlib import Path{code}"], folder)
+
+
+def register(scan, folder, peer):
+    """Each program's seconds, and its matrix from the PET's points to the T1's."""
+    scan.save(folder / "pet.nii")
+    ours = python(REGISTRATION, folder)
+    files = ["-ref", "t1.nii", "-flo", "pet.nii", "-aff", "peer.txt", "-res", "peer.nii"]
+    theirs = cpu_seconds([peer, *files, "-rigOnly", "-comi", "-omp", "1"], folder)
+    matrices = [np.linalg.inv(np.loadtxt(folder / f"{name}.txt")) for name in ("ours", "peer")]
+    return [ours, theirs], matrices
+
+
+def compare(title, head, activity, folder, peer, aligned):
+    """Unless the PET is `aligned` to the head, each program's truth is its own unmoved fit."""
+    head.save(folder / "t1.nii")
+    python(T1, folder)
+    mask = Volume.load(ScanFiles(folder / "t1").brain_mask)
+    brain, random = mask.like(mask.data > 0).points(), np.random.default_rng(0)
+    still = [np.eye(4)] * 2 if aligned else register(activity, folder, peer)[1]
+    seconds, errors = [], []
+    for degrees, mm in MOVES:
+        move = rigid(random, degrees, mm)
+        times, found = register(scanned(activity, move, random), folder, peer)
+        seconds.append(times)
+        errors.append(
+            [
+                error_mm(matrix, move @ np.linalg.inv(truth), brain).mean()
+                for matrix, truth in zip(found, still, strict=True)
+            ]
+        )
+    (ours, theirs), (our_error, their_error) = np.mean(seconds, 0), np.mean(errors, 0)
+    print(f"{title}: {theirs / ours:.1f} times less CPU time (target {TARGET_RATIO})")
+    print(f"  alzflow    {ours:6.1f} s, mean error {our_error:.2f} mm")
+    print(f"  reg_aladin {theirs:6.1f} s, mean error {their_error:.2f} mm")
+    print(f"  our whole job, with ratios and picture: {python(WHOLE_JOB, folder):.1f} s")
+    return theirs >= TARGET_RATIO * ours and our_error <= their_error
+
+
+def read(name):
+    """Without the empty margins of FreeSurfer's cube, which would slow the peer."""
+    image = nib.load(DATA / name)
+    volume = Volume(np.asarray(image.dataobj, np.float32), image.affine)
+    return volume.cropped(volume.box())
+
+
+def main():
+    places = os.pathsep.join([os.environ["PATH"], str(ROOT / "build" / "niftyreg" / "bin")])
+    peer = shutil.which("reg_aladin", path=places)
+    if not peer:
+        sys.exit(f"reg_aladin was not found. Put it on PATH, or run: {GET_PEER}")
+    if not DATA.exists():
+        print("Skipped: needs the open data sets in ../shared/data")
+        return
+    mni = read("brainnetome/tpl-MNI152NLin6Asym_res-02_T1w.nii.gz")
+    fdg = read("fdg-template/TEMPLATE_FDGPET_100.nii")
+    head = read("freesurfer/aomic-0001/mri/orig.mgz")
+    labels = read("freesurfer/aomic-0001/mri/aparc+aseg.mgz").resampled(head, order=0)
+    labels, desikan = labels.like(labels.data.astype(int)), BUILT_IN["desikan"]
+    activity = painted(labels, head, desikan.white, desikan.fluid, np.random.default_rng(0))
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        python(TEMPLATE, folder)
+        met = [
+            compare("The FDG template on the 2 mm MNI head", mni, fdg, folder, peer, False),
+            compare("Painted PET on a raw 1 mm head", head, activity, folder, peer, True),
+        ]
+    if not all(met):
+        sys.exit("A target was missed.")
+
+
+if __name__ == "__main__":
+    main()
