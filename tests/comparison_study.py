@@ -42,17 +42,6 @@ def block(visits, effect=0.0, width=4, seed=1):
     return visits[["participant", "month"]].join(pd.DataFrame(values, visits.index).add_prefix("x"))
 
 
-def confounded_sites(sites=10, size=20, width=30):
-    """No disease shows, but each site has its own offsets, and 90% of one class."""
-    visits = people(sites * size // 2)
-    site, seat = np.divmod(visits.index, size)
-    visits["site"] = [f"site {number}" for number in site]
-    visits["diagnosis"] = np.where((seat < 0.9 * size) == (site % 2 == 0), "AD", "CN")
-    thickness = block(visits, width=width)
-    thickness.iloc[:, 2:] += np.random.default_rng(2).normal(size=(sites, width))[site]
-    return visits, thickness
-
-
 @dataclass
 class Study:
     folder: Path

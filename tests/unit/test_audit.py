@@ -53,7 +53,7 @@ def test_a_sound_cohort_raises_no_flag(tmp_path):
     study = Study.of(tmp_path, visits, thickness=block(visits, 1, width=60))
     findings = study.audit()
     assert flagged(study) == []
-    assert "No scan appears under two participants" in findings
+    assert "No scan was found under two participants" in findings
     assert "not tested: field strength" in findings
 
 
@@ -110,5 +110,5 @@ def test_cdr_is_flagged_among_the_features_of_oasis(shared_data, tmp_path):
         tmp_path, visits, **{k: names.join(table.filter(regex=v)) for k, v in tables.items()}
     )
     study.classes = tuple(table["Group"].unique())
-    assert "No scan appears under two participants" in study.audit()
+    assert "No scan was found under two participants" in study.audit()
     assert flagged(study) == ["cognitive: CDR"]

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import vbm_cohort
-from alzflow.comparison import outputs, roster
+from alzflow.comparison import audit_outputs, outputs, roster
 from alzflow.comparison.baselines import SVM_C
 from alzflow.evaluation.folds import make_folds
 from alzflow.evaluation.tasks import Task
@@ -59,12 +59,18 @@ def test_everyone_is_compared_or_left_out_with_a_reason(patchy):
     assert not re.search(r"person\d", str(described))
 
 
-def test_a_task_with_too_few_people_is_skipped_with_its_counts(tmp_path):
+@pytest.mark.parametrize(
+    ("task", "counts"), [(DIAGNOSIS, "2 AD, 2 CN"), (CONVERSION, "0 MCIc, 0 MCIs")]
+)
+def test_a_task_with_too_few_people_is_skipped_with_its_counts(tmp_path, task, counts):
     visits = people(2)
-    assert Study.of(tmp_path, visits, csf=block(visits)).compare(own("a", "csf")) == {}
+    study = replace(Study.of(tmp_path, visits, csf=block(visits)), classes=task.classes)
+    assert study.compare(own("a", "csf")) == {}
+    study.audit(own("a", "csf"))
+    assert counts in audit_outputs.describe(tmp_path / "audit")[1]["skipped"][0]["reason"]
     described, about = outputs.describe(tmp_path / "compare")
     assert described.exhibits == []
-    assert "2 AD, 2 CN" in about["skipped"][0]["reason"]
+    assert counts in about["skipped"][0]["reason"]
 
 
 def test_the_better_method_leads_and_the_baselines_see_their_own_columns(tmp_path):

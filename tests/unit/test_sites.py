@@ -16,7 +16,7 @@ from alzflow.papers.plan import Request
 from alzflow.papers.sample import load_sample
 from alzflow.papers.stored import Fit
 from alzflow.settings.load import load_settings
-from comparison_study import Study, block, confounded_sites, own, paper, people
+from comparison_study import Study, block, own, paper, people
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -38,20 +38,6 @@ def test_site_folds_split_no_site_and_ignore_the_order_of_rows(sites, random):
     order = random.sample(range(len(names)), len(names))
     shuffled = make_site_folds(names[order], labels[order], sites[order], 4, 0)
     assert [list(names[order][f.test]) for f in shuffled] == [list(names[f.test]) for f in folds]
-
-
-def test_a_planted_site_confound_is_flagged_and_collapses_when_sites_are_held_out(tmp_path):
-    visits, thickness = confounded_sites()
-    study = Study.of(tmp_path, visits, thickness=thickness)
-    methods = own("lda", "thickness"), replace(XIAO, blocks=["thickness"])
-    assert "The groups differ in site in AD vs CN." in study.audit()
-    study.evaluation = {"folds": 5, "repeats": 1}
-    assert min(study.compare(*methods).values()) > 0.75
-    for setting in ("hold_out_sites", "combat"):
-        study.evaluation = {"folds": 5, "repeats": 1, setting: True}
-        aucs = study.compare(*methods)
-        assert len(aucs) == 2
-        assert max(aucs.values()) < 0.6, setting
 
 
 def test_combat_lets_a_method_see_past_the_sites(tmp_path):

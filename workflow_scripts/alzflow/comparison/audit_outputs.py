@@ -127,7 +127,7 @@ def _copies(copies: pd.DataFrame, searched: list[str]) -> str:
         return "The cohort has no imaging measures in which to look for a scan that appears twice."
     pairs = len(copies.drop_duplicates(["participant", "other_participant"]))
     if not pairs:
-        return "No scan appears under two participants."
+        return "No scan was found under two participants."
     return (
         f"The same scan, or the same head, appears under two participants in {pairs} "
         f"{'case' if pairs == 1 else 'cases'}. That can put one person on both sides of a split. "

@@ -3,10 +3,10 @@
 import os
 from collections import Counter
 from collections.abc import Iterator
-from math import ceil, prod
+from math import ceil
 from pathlib import Path
 
-from alzflow.comparison.roster import BASELINES, TASKS, Method, baselines, outer_loop
+from alzflow.comparison.roster import BASELINES, TASKS, Method, baselines
 from alzflow.errors import InputError
 from alzflow.evaluation.sites import Sites
 from alzflow.evaluation.tasks import Task, choose_tasks
@@ -31,7 +31,7 @@ _TABLES = {
 PERMUTATIONS_PER_JOB = 5
 _SECONDS_PER_JOB = 3
 # Round figures for one outer fold, at the default settings, on one core.
-_SECONDS_PER_PERSON = {"huang2017": 0.3, "xiao2017": 0.02}
+_SECONDS_PER_PERSON = {"huang2017": 0.5, "xiao2017": 0.02}
 _USUAL_SECONDS_PER_PERSON = 0.004
 _SECONDS_PER_SEARCH = 0.07
 
@@ -39,7 +39,9 @@ _SECONDS_PER_SEARCH = 0.07
 def tasks(plan: Plan) -> list[Task]:
     """The comparison's, which the audit's flags are for too."""
     asked = plan.settings["compare"]["tasks"] or plan.settings["tasks"]
-    return choose_tasks(asked, TASKS, plan.baseline_counts, plan.derived_classes)
+    chosen = choose_tasks(asked, TASKS, plan.baseline_counts, plan.derived_classes)
+    known = {*plan.baseline_counts, *plan.derived_classes}
+    return [task for task in chosen if asked or known.issuperset(task.classes)]
 
 
 def supported(plan: Plan) -> bool:
@@ -143,31 +145,13 @@ def announce(plan: Plan, name: str, study: Path) -> list[str]:
         return []
     count, cores = plan.settings["audit"]["permutations"], os.cpu_count() or 1
     side_by_side = max(1, min(cores, len(methods) * len(permutations(plan))))
-    minutes = seconds(plan, name) / side_by_side / 60
+    minutes = sum(_seconds(plan, method) for method in methods) / side_by_side / 60
     time = f"{ceil(minutes)} min" if minutes < 120 else f"{minutes / 60:.0f} h"
     names = ", ".join(method.name for method in methods) or "no method"
     return [
         f"The audit permutes the labels {count} times for {names}. "
         f"Expect roughly {time} on {cores} cores, once the features are made."
     ]
-
-
-def seconds(plan: Plan, name: str) -> float:
-    """Roughly what the papers and own methods cost, on one core."""
-    total, evaluation = 0.0, plan.settings["evaluation"]
-    for method in contenders(plan, name).values():
-        for task in tasks(plan) if name == "compare" else [audited_task(plan, method)]:
-            counts = _counts(plan, method, task)
-            if name == "compare":
-                folds, starts = prod(outer_loop(evaluation, min(counts.values(), default=0))), 1
-            else:
-                # A published protocol costs about as much as the nested one.
-                runs = (plan.settings["audit"]["permutations"] + 1) * (1 + (method.kind == "paper"))
-                folds, starts = runs * method.own_folds(evaluation), len(permutations(plan))
-            each = counts.total() * _SECONDS_PER_PERSON.get(method.name, _USUAL_SECONDS_PER_PERSON)
-            each += method.settings.get("searches", 0) * _SECONDS_PER_SEARCH
-            total += folds * each + starts * _SECONDS_PER_JOB
-    return total
 
 
 def require_sites(plan: Plan) -> None:
@@ -218,3 +202,16 @@ def _counts(plan: Plan, method: Method, task: Task) -> Counter[str]:
     measured = {block: plan.having(block) for block in method.blocks if block != "visits"}
     confounds, rules = plan.settings["evaluation"]["confounds"], Admission(settings=method.settings)
     return Counter(select(task, plan.index.visits, measured, confounds, rules).labels.values())
+
+
+def _seconds(plan: Plan, method: Method) -> float:
+    """Roughly what a method's audit costs, on one core."""
+    per_person = _SECONDS_PER_PERSON.get(method.name, _USUAL_SECONDS_PER_PERSON)
+    if "intensity" in method.blocks:
+        per_person /= plan.settings["longitudinal"]["voxel_mm"] ** 3
+    per_fold = per_person * _counts(plan, method, audited_task(plan, method)).total()
+    per_fold += method.settings.get("searches", 0) * _SECONDS_PER_SEARCH
+    # A published protocol costs about as much as the nested one.
+    runs = (plan.settings["audit"]["permutations"] + 1) * (2 if method.kind == "paper" else 1)
+    folds = runs * method.own_folds(plan.settings["evaluation"])
+    return folds * per_fold + len(permutations(plan)) * _SECONDS_PER_JOB
