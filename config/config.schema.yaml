@@ -99,10 +99,13 @@ properties:
       properties: {image: *text, labels: *text, template: *text}
   atlas_dir: *optional_text
 
+  radiomics: {type: boolean}
+
   texture:
     type: object
     additionalProperties: false
     properties:
+      engine: {enum: [builtin, pyradiomics]}
       planes:
         type: object
         additionalProperties: false

@@ -44,7 +44,10 @@ atlases: []
 custom_atlases: {}
 atlas_dir: null
 
+radiomics: false
+
 texture:
+  engine: builtin
   planes:
     axial: [-18, 20]
     coronal: [-30, -22, -14]

@@ -2,7 +2,7 @@ import sys
 from pathlib import Path
 
 # A checkout runs its own code, whatever is installed. In a wheel this folder does not exist.
-sys.path.insert(0, str(Path(workflow.basedir, "workflow_scripts")))
+sys.path.insert(0, str(Path(str(workflow.current_basedir)).with_name("workflow_scripts")))
 
 from alzflow.cohort.adni.needs import FREESURFER_BLOCKS, TABLE_BLOCKS
 from alzflow.papers.registry import PAPERS

@@ -41,7 +41,7 @@ rule texture:
         **step(
             "texture",
             prefix=paths.SCAN.prefix,
-            texture=settings["texture"],
+            texture={key: value for key, value in settings["texture"].items() if key != "engine"},
             depends=rules.t1.params.recipe,
         ),
     shell:
@@ -58,7 +58,7 @@ rule scan_block:
     log:
         "logs/block/{block}.log",
     wildcard_constraints:
-        block="texture|(gm|pet)_[a-z0-9]+",
+        block="radiomics|texture|(gm|pet)_[a-z0-9]+",
     conda:
         "../envs/tables.yaml"
     resources:
@@ -69,7 +69,7 @@ rule scan_block:
             "scan_block",
             results=paths.RESULTS,
             accepted=scans.accepted,
-            block=lambda wildcards: wildcards.block,
+            block=lambda wildcards: study.plan.per_scan(wildcards.block),
             path=paths.BLOCK,
         ),
     shell:

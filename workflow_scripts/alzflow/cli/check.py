@@ -21,7 +21,7 @@ from alzflow.layout import study_config
 from alzflow.papers.registry import PAPERS, folds_and_repeats
 from alzflow.settings.load import examine_settings
 from alzflow.settings.places import keep_apart, require_cohort
-from alzflow.workflow import comparison
+from alzflow.workflow import comparison, radiomics
 from alzflow.workflow.plan import Plan
 
 _EXAMPLES = 3
@@ -57,6 +57,9 @@ def check(study: Path) -> int:
             print(*_papers(plan), *downloads(plan, study), sep="\n")
             with collecting():
                 for line in comparison.describe(plan, study):
+                    print(line)
+            with collecting():
+                for line in radiomics.describe(plan):
                     print(line)
             print(*cost(plan, study), sep="\n")
     if problems:

@@ -16,6 +16,9 @@ from alzflow.workflow import launcher
 from alzflow.workflow.code_hash import code_hash
 from alzflow.workflow.fingerprints import Fingerprints, digest
 
+# By its path: a venv that was activated after conda stays ahead of the env on PATH.
+_CONDA_PYTHON = '"$CONDA_PREFIX/bin/python" -I'
+
 
 @dataclass(frozen=True)
 class Source:
@@ -60,8 +63,8 @@ class Invoker:
         # Snakemake does not track a param whose function takes `threads`. That keeps the
         # locations of Python, of alzflow and of the user's files out of its records.
         def command(wildcards: Any, threads: int) -> str:
-            python = ["python", "-I"] if self.in_conda else [sys.executable, "-P"]
-            return shlex.join([*python, "-X", "utf8", launcher.__file__, step, str(threads)])
+            python = _CONDA_PYTHON if self.in_conda else shlex.join([sys.executable, "-P"])
+            return f"{python} -X utf8 {shlex.join([launcher.__file__, step, str(threads)])}"
 
         def passed(wildcards: Any, threads: int) -> str:
             values = {name: _resolved(value, wildcards) for name, value in arguments.items()}

@@ -44,6 +44,7 @@ _THREAD_VARIABLES = (
 _LIBRARIES = {
     "ants": "antspyx",
     "picsl_greedy": "picsl-greedy",
+    "radiomics": "pyradiomics",
     "sklearn": "scikit-learn",
     "SimpleITK": "simpleitk",
     "bed_reader": "bed-reader",

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from alzflow.cohort.scope import T1
 from alzflow.imaging.longitudinal.outputs import GridFiles, VisitFiles
-from alzflow.imaging.outputs import AtlasFiles, ScanFiles
+from alzflow.imaging.outputs import SPACE, AtlasFiles, ScanFiles
 from alzflow.imaging.pet.outputs import PetFiles
 from alzflow.imaging.surfer import SurferFiles
 
@@ -35,6 +35,8 @@ SCAN = ScanFiles(RESULTS / "derivatives/sub-{label}/ses-{session}/anat/sub-{labe
 PET = PetFiles(SCAN.prefix.parents[1] / "pet" / SCAN.prefix.name)
 VOLUME = VisitFiles(SCAN.prefix)
 BASELINE_VOLUME = VisitFiles(Path(str(SCAN.prefix).replace("{session}", "M000")))
+RADIOMICS_REGIONS = Path(f"{SCAN.prefix}_space-{SPACE}_desc-radiomics_dseg.json")
+RADIOMICS_LABELS = RADIOMICS_REGIONS.with_suffix(".nii.gz")
 SURFER = SurferFiles(RESULTS, SCAN.prefix.name)
 
 FEATURES = RESULTS / "features"

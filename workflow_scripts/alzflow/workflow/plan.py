@@ -92,13 +92,20 @@ class Plan:
         )
         snp = ["snp"] if self.index.genotyped else []
         surfaces = FREESURFER_BLOCKS if self.settings["run_freesurfer"]["program"] else ()
-        from_scans = self._of_scans(atlases, "texture", *surfaces)
+        radiomics = ["radiomics"] if self.settings["radiomics"] else []
+        from_scans = self._of_scans(atlases, "texture", *radiomics, *surfaces)
         return list(dict.fromkeys([*self.index.blocks, *snp, *from_scans]))
 
     @cached_property
     def available_blocks(self) -> list[str]:
         """With those that are made only when a paper asks for them."""
-        return list(dict.fromkeys([*self.blocks, *self._of_scans(BUILT_IN, "vbm", "intensity")]))
+        on_request = self._of_scans(BUILT_IN, "vbm", "intensity", "radiomics")
+        return list(dict.fromkeys([*self.blocks, *on_request]))
+
+    def per_scan(self, block: str) -> str:
+        """The name under which each scan's part of a block is stored."""
+        swapped = block == "texture" and self.settings["texture"]["engine"] == "pyradiomics"
+        return "texture_pyradiomics" if swapped else block
 
     def _of_scans(self, atlases: Iterable[str], *others: str) -> list[str]:
         kinds = [kind for kind, chain in (("gm", T1), ("pet", PET)) if self.scans(chain)]

@@ -20,6 +20,7 @@ class PredictionInputs:
 
     @without_traceback()
     def models_target(self, _: Any) -> list[Path]:
+        self._study.reach("models")
         plan = self._study.plan
         comparison.require_sites(plan)
         models = prediction.models(plan, prediction.papers(plan))
@@ -27,6 +28,7 @@ class PredictionInputs:
 
     @without_traceback()
     def predict_target(self, _: Any) -> list[Path]:
+        self._study.reach("predict")
         prediction.require_fit(self._study.plan, self._study.fingerprints)
         return [*self._on_the_way("predict"), *prediction.RESULTS]
 

@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from snakemake.logging import logger
-from snakemake.settings.types import DeploymentMethod
 
 from alzflow.cohort.index import Index
 from alzflow.cohort.verdicts import check_overrides
 from alzflow.settings.load import load_settings, shipped
 from alzflow.settings.places import OWN_DOWNLOAD, require_cohort
 from alzflow.workflow import brainnetome, comparison, demo, paths, sources, targets
+from alzflow.workflow.conda_envs import use_conda
+from alzflow.workflow.entrance import given_to
 from alzflow.workflow.fingerprints import Fingerprints
 from alzflow.workflow.invocation import Invoker, Source
 from alzflow.workflow.launcher import STATE
@@ -32,15 +33,16 @@ class Study:
         self._checkpoint = checkpoint
         self._plan: Plan | None = None
         self.fingerprints = Fingerprints(STATE / "fingerprints.json")
-        given = workflow.config_settings
-        self._simulates = demo.names_no_cohort(given.configfiles, given.config)
+        self._reached: set[str] = set()
         with without_traceback():
+            given = given_to(workflow)
+            self._simulates, self._as_module = given.simulates, given.as_module
             if self._simulates:
-                self.settings = demo.demo_settings(given.config)
+                self.settings = demo.demo_settings(given.overrides)
             else:
-                self.settings = load_settings(given.configfiles, given.config)
+                self.settings = load_settings(given.files, given.overrides)
             require_records(Path.cwd())
-        in_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+            in_conda = use_conda(workflow.deployment_settings)
         self.step = Invoker(self.fingerprints, in_conda)
 
     @without_traceback()
@@ -90,8 +92,15 @@ class Study:
     @property
     def asked(self) -> set[str]:
         """This run's targets. A cluster's job has none, and goes by the files that exist."""
+        if self._as_module:  # the command line names the other workflow's rules
+            return self._reached
         dag = self._workflow.dag_settings
         return set() if dag.target_jobs else set(dag.targets or ["all"])
+
+    def reach(self, target: str) -> None:
+        """Snakemake visits every target that it needs before it looks at the checkpoint."""
+        if self._plan is None:
+            self._reached.add(target)
 
     def listing(self, _: Any) -> list[Any]:
         return self._listed.signature
@@ -165,6 +174,7 @@ class Study:
     def target(self, name: str) -> Callable[[Any], list[Path]]:
         @without_traceback()
         def files(_: Any) -> list[Path]:
+            self.reach(name)
             reported = self.reported_papers(_) if name in ("report", "all") else []
             return targets.files(self.plan, name, reported)
 

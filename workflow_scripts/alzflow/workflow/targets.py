@@ -105,7 +105,8 @@ def scan_blocks(plan: Plan, block: str) -> list[Path]:
         baselines = [scan for scan in plan.scans(T1) if scan.month == 0]
         return [SurferFiles(paths.RESULTS, scan.stem).measures for scan in baselines]
     chain, files = (PET, PetFiles) if subset_of(block) == PET else (T1, ScanFiles)
-    return [files(scan.prefix(paths.RESULTS)).block(block) for scan in plan.scans(chain)]
+    stored = plan.per_scan(block)
+    return [files(scan.prefix(paths.RESULTS)).block(stored) for scan in plan.scans(chain)]
 
 
 def fits(plan: Plan, paper: str) -> list[Path]:
@@ -154,6 +155,15 @@ def _behind(plan: Plan, block: str) -> list[Path]:
         wanted += scan_blocks(plan, block)
     if atlas := paths.atlas_of(block):
         wanted += paths.atlas_files(atlas)
+    if block == "radiomics":
+        wanted += [*paths.atlas_files(ANATOMY), *scan_blocks(plan, f"gm_{ANATOMY}")]
+        wanted += _of_every_t1(plan, paths.RADIOMICS_REGIONS)
+    if block == "texture":
+        wanted += _of_every_t1(plan, paths.SCAN.block(block))
     if subset == PET:
         wanted += statuses(plan, {PET: plan.scope[PET]}) + scan_blocks(plan, f"gm_{atlas}")
     return wanted
+
+
+def _of_every_t1(plan: Plan, pattern: Path) -> list[Path]:
+    return [paths.fill(pattern, label=scan.label, session=scan.session) for scan in plan.scans(T1)]

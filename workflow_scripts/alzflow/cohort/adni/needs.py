@@ -19,7 +19,7 @@ TABLE_BLOCKS = {
     **dict.fromkeys(FREESURFER_BLOCKS, _FREESURFER),
 }
 _OTHER_BLOCKS = {
-    **dict.fromkeys(["vbm", "texture", "gm"], _T1),
+    **dict.fromkeys(["vbm", "texture", "radiomics", "gm"], _T1),
     "intensity": "T1 images (MPRAGE or IR-SPGR) of every visit of those with MCI",
     "pet": "FDG-PET images (Co-registered, Averaged) of the baseline, with their T1s",
     "snp": "a GWAS release in PLINK format",
