@@ -25,7 +25,9 @@ huang2017:
 sanchez2021: {searches: 30}
 
 sheng2022:
-  inner_folds: 3
+  inner_folds: 2
+  trees: 10
+  selection: {gamma1: [0.1], gamma2: [0.6, 0.2]}
   published: {folds: 4}
 
 xiao2017:

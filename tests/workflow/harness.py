@@ -27,6 +27,12 @@ QUICK = {
         "embedding": {"trees": 5},
         "published": {"repeats": 1, "folds": 2},
     },
+    "sheng2022": {
+        "inner_folds": 2,
+        "trees": 3,
+        "selection": {"gamma1": [0.1], "gamma2": [0.3]},
+        "published": {"folds": 2},
+    },
     "sanchez2021": {"searches": 3, "search": {"generations": [2, 3]}},
     "evaluation": {"folds": 2, "repeats": 1},
     "xiao2017": {

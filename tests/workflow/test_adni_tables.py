@@ -28,6 +28,7 @@ def test_tables_alone_make_a_study(tmp_path):
         "task": "AD vs CN",
         "participant": "001_S_2001",
         "reason": "phase ADNIGO has no CN",
+        "protocol": "both",
     }
     metrics = read_rows(project.results / "xiao2017" / "metrics.tsv")
     assert {row["n"] for row in metrics if row["protocol"] == "nested"} == {"24"}
