@@ -68,7 +68,7 @@ def register(scan, folder, peer):
     scan.save(folder / "pet.nii")
     ours = python(REGISTRATION, folder)
     files = ["-ref", "t1.nii", "-flo", "pet.nii", "-aff", "peer.txt", "-res", "peer.nii"]
-    theirs = cpu_seconds([peer, *files, "-rigOnly", "-comi", "-omp", "1"], folder)
+    theirs = cpu_seconds([peer, *files, "-rigOnly", "-omp", "1"], folder)
     matrices = [np.linalg.inv(np.loadtxt(folder / f"{name}.txt")) for name in ("ours", "peer")]
     return [ours, theirs], matrices
 
