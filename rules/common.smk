@@ -8,6 +8,7 @@ from alzflow.cohort.adni.needs import FREESURFER_BLOCKS, TABLE_BLOCKS
 from alzflow.papers.registry import PAPERS
 from alzflow.settings.places import OWN_DOWNLOAD
 from alzflow.workflow import paths
+from alzflow.workflow.exhibits import exhibits
 from alzflow.workflow.invocation import Untracked
 from alzflow.workflow.scan_inputs import ScanInputs, all_of, at_baseline
 from alzflow.workflow.sources import custom_atlas

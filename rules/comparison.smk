@@ -178,8 +178,8 @@ rule comparison_draw:
         lambda wildcards: comparison.summaries(wildcards.analysis),
     output:
         paths.RESULTS / "{analysis}" / paths.DRAWN.name,
-        directory(paths.RESULTS / "{analysis}" / paths.TABLES.name),
-        directory(paths.RESULTS / "{analysis}" / paths.FIGURES.name),
+        report(directory(paths.RESULTS / "{analysis}" / paths.TABLES.name), **exhibits("tsv", "{analysis}")),
+        report(directory(paths.RESULTS / "{analysis}" / paths.FIGURES.name), **exhibits("png", "{analysis}")),
     log:
         "logs/{analysis}/draw.log",
     wildcard_constraints:

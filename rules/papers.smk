@@ -59,8 +59,8 @@ rule draw:
         study.drawing_aids,
     output:
         paths.DRAWN,
-        directory(paths.TABLES),
-        directory(paths.FIGURES),
+        report(directory(paths.TABLES), **exhibits("tsv", "{paper}")),
+        report(directory(paths.FIGURES), **exhibits("png", "{paper}")),
     log:
         "logs/{paper}/draw.log",
     conda:

@@ -42,9 +42,9 @@ rule report_page:
         behind.of_target("report"),
         lambda wildcards: study.cognitive(wildcards) or [],
     output:
-        paths.REPORT,
-        directory(paths.RESULTS / "overview" / "tables"),
-        directory(paths.RESULTS / "overview" / "figures"),
+        report(paths.REPORT, category="Overview", labels={"name": "report"}),
+        report(directory(paths.RESULTS / "overview" / "tables"), **exhibits("tsv", "Overview")),
+        report(directory(paths.RESULTS / "overview" / "figures"), **exhibits("png", "Overview")),
     log:
         "logs/report.log",
     conda:
