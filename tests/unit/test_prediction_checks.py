@@ -39,6 +39,7 @@ def card(**fields):
         ("imaging.engine", "syn", OF_SCANS),
         ("imaging.seed", 5, []),
         ("texture.grey_levels", 16, ["texture"]),
+        ("texture.engine", "pyradiomics", ["texture"]),
         ("xiao2017.vbm.smoothing_mm", 4, ["vbm"]),
         ("pet.reference", "cerebellum", ["pet_aal"]),
         ("pet.scanner_fwhm_mm", 4, []),

@@ -155,6 +155,21 @@ def test_bad_options_are_named(tmp_path, capsys, options, message):
     assert message in refusal(capsys, source, target, *options)
 
 
+def test_snakemake_s_options_reach_both_studies(tmp_path, monkeypatch):
+    source, target = (study_of(tmp_path / name, people(name, 8, 0)) for name in "ab")
+    runs = {}
+
+    def run(study, words):
+        runs[study] = words[:3]
+        return int(study == target.study)
+
+    monkeypatch.setattr("alzflow.cli.predict.run", run)
+    monkeypatch.setattr("alzflow.cli.predict._check_snps_first", lambda *_: 0)
+    options = ["--cores=3", "--sdm=conda"]
+    assert main(["predict", str(source.study), str(target.study), *options]) == 1
+    assert runs == {source.study: ["models", *options], target.study: ["predict", *options]}
+
+
 def test_a_study_without_the_blocks_or_the_same_study_is_refused(tmp_path, capsys):
     source = study_of(tmp_path / "a", people("a", 8, 0))
     target = study_of(tmp_path / "b", people("b", 8, 0), blocks={"clinical": ["marker*"]})

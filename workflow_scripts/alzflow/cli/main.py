@@ -126,6 +126,7 @@ def _add_predict_options(predict: argparse.ArgumentParser) -> None:
         help="the same identifier in both studies does not mean the same person",
     )
     add("--cores", type=int, metavar="N", help="the cores to use (default: all)")
+    add("--sdm", choices=["conda"], help="run both studies' steps in their conda envs")
     add("--profile", metavar="FOLDER", help="a Snakemake profile, such as a cluster's")
 
 

@@ -150,7 +150,8 @@ def _run(study: Path, overrides: dict[str, Any], target: str, options: Namespace
     # A cluster's jobs read this file too, so it lies in the study.
     file = (study / STATE / "predict.yaml").absolute()
     write_json(file, overrides)
-    given = {"cores": options.cores, "profile": options.profile, "configfile": file}
+    given = {name: getattr(options, name) for name in ("cores", "sdm", "profile")}
+    given["configfile"] = file
     return run(study, [target, *(f"--{name}={value}" for name, value in given.items() if value)])
 
 

@@ -119,7 +119,7 @@ def _(fitted: CovariateAdjuster, x: Columns, record: Recorder) -> Columns:
 def _(fitted: ComBat, x: Columns, record: Recorder) -> Columns:
     """Its sites are numbered from 0 without a gap, as `papers.harmonising` does."""
     features, covariates, site = np.split(x.copy(), [len(fitted.intercept_), len(x) - 1])
-    own = np.concatenate(fitted.groups)
+    own = np.concatenate(fitted.groups or [range(len(features))])
     slopes, centre, mean = fitted.coef_[:, own], fitted.covariate_means_, fitted.intercept_[own]
     shift, scale = (array[np.ix_(fitted.batches_, own)] for array in (fitted.shift_, fitted.scale_))
     rest = record.adjust(features[own], covariates, slopes, centre)

@@ -18,7 +18,9 @@ SURFACE_BLOCKS = ("thickness", "volume")
 # The seed and a PET scanner's resolution are left out: neither changes what is measured.
 _OF_EVERY_SCAN = ("imaging.engine", "imaging.resolution_mm")
 _BY_KIND = {
-    "texture": ("texture.planes", "texture.grey_levels", "texture.distances", "texture.gabor"),
+    "texture": tuple(
+        f"texture.{key}" for key in ("engine", "planes", "grey_levels", "distances", "gabor")
+    ),
     "vbm": ("xiao2017.vbm.smoothing_mm",),
     "pet": ("pet.reference",),
     "intensity": ("longitudinal.voxel_mm", "huang2017.landmark_month", "huang2017.months"),
