@@ -47,7 +47,7 @@ class IntensityMatrix:
         with self.path.open("rb", buffering=0) as file:
             for row, into in zip(rows.tolist(), values, strict=True):
                 file.seek(offset + row * width + start)
-                if file.readinto(into) < len(into):
+                if file.readinto(into.data) < len(into):
                     raise InputError(f"{self.path} is cut short. Delete it and run again.")
         return values
 

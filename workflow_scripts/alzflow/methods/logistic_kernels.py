@@ -3,8 +3,12 @@ log loss, plus `ridge` / 2 times the squared coefficients other than the interce
 
 The training people come first. `signs` is +1 or -1 for them, and `weights` is 0 for all others.
 Each kernel takes the problems from `first` to `last`, and no problem's result depends on another.
-Arrays that end in an axis of LANES are addressed as if flat.
+Vectors are loaded and stored by their position in the flattened array.
+
+Both stay in one file with their helpers, because numba renews a cache only when that file changes.
 """
+
+from typing import Any
 
 import numpy as np
 from numba import njit
@@ -24,13 +28,22 @@ LOSS_SLACK = 1.001
 MAX_MARGIN = 40
 
 Array = np.ndarray
+Lanes = Any
 compiled = njit(cache=True, nogil=True, error_model="numpy")
 # Without reference counts, which would cost more than the arithmetic.
-helper = njit(error_model="numpy", forceinline=True, no_cpython_wrapper=True, _nrt=False)
+helper = njit(error_model="numpy", forceinline=True, no_cpython_wrapper=True, _nrt=False)  # type: ignore[call-overload]
+
+
+@compiled
+def _scratch(rows: int, columns: int) -> Array:
+    """Zeros that start on a cache line, so that no vector straddles two."""
+    flat = np.zeros(rows * columns + L, np.float32)
+    start = -np.intp(flat.ctypes.data // flat.itemsize) % L
+    return flat[start : start + rows * columns].reshape((rows, columns))
 
 
 @helper
-def _logistic(margin: float) -> tuple[float, float, float]:
+def _logistic(margin: Lanes) -> tuple[Lanes, Lanes, Lanes]:
     """The probability of the other side, its slope, and the log loss, in each lane."""
     size = if_above(margin, 0, margin, 0 - margin)
     exponent = if_above(size, MAX_MARGIN, MAX_MARGIN, size) * -1.4426950408889634
@@ -46,7 +59,7 @@ def _logistic(margin: float) -> tuple[float, float, float]:
 
 
 @helper
-def _score(x: Array, person: int, coef: Array) -> float:
+def _score(x: Array, person: int, coef: Array) -> Lanes:
     terms = len(coef)
     score = spread(0)
     for a in range(terms):
@@ -165,13 +178,12 @@ def voxel_kernel(
     """A problem is a block of LANES voxels. `out` is described in `fit_voxels`."""
     coefficients, hits, probabilities, places = out
     people, terms, width = len(scans), scans.shape[1] + 1, values.shape[1]
-    known = np.count_nonzero(weights)
-    x = np.zeros((len(signs), terms, L), np.float32)
-    by_person = np.zeros((3, len(signs), L), np.float32)
-    by_term = np.zeros((4, terms, L), np.float32)
-    hessian = np.zeros((terms * terms, L), np.float32)
-    scores, coef, means = by_person[0], by_term[0], by_term[1]
-    work = scores, by_person[1], by_person[2], by_term[2], by_term[3], hessian
+    n, known = len(signs), np.count_nonzero(weights)
+    x = _scratch(n * terms, L)
+    scores, residual, curvature = _scratch(n, L), _scratch(n, L), _scratch(n, L)
+    coef, means = _scratch(terms, L), _scratch(terms, L)
+    gradient, step = _scratch(terms, L), _scratch(terms, L)
+    work = scores, residual, curvature, gradient, step, _scratch(terms * terms, L)
     for i in range(people):
         store(x, i * terms * L, spread(1))
     for start in range(first * L, last * L, L):
@@ -183,7 +195,9 @@ def voxel_kernel(
                     store(x, (i * terms + a) * L, load(values, scans[i, a - 1] * width + start))
                 else:
                     for lane in range(L):
-                        x[i, a, lane] = values[scans[i, a - 1], start + min(lane, count - 1)]
+                        x[i * terms + a, lane] = values[
+                            scans[i, a - 1], start + min(lane, count - 1)
+                        ]
                 if i < known:
                     added += load(x, (i * terms + a) * L)
             mean = added / known
@@ -213,11 +227,16 @@ def voxel_kernel(
 
 @helper
 def _combine(x: Array, coef: Array, terms: int, people: int, into: Array) -> None:
+    """Sum the rows of `x`, times `coef`. Two sums run side by side, as each waits on itself."""
+    row = len(into)
     for i in range(0, people, L):
-        store(into, i, spread(0))
-    for a in range(terms):
-        for i in range(0, people, L):
-            store(into, i, load(into, i) + coef[a] * load(x, a * len(into) + i))
+        even, odd = spread(0), spread(0)
+        for a in range(0, terms - 1, 2):
+            even += coef[a] * load(x, a * row + i)
+            odd += coef[a + 1] * load(x, (a + 1) * row + i)
+        if terms % 2:
+            even += coef[terms - 1] * load(x, (terms - 1) * row + i)
+        store(into, i, even + odd)
 
 
 @helper
@@ -292,8 +311,8 @@ def group_kernel(
     people, known, most = len(signs), np.count_nonzero(weights), 1
     for group in range(first, last):
         most = max(most, starts[group + 1] - starts[group] + 1)
-    x = np.zeros((most, people), np.float32)
-    by_term, by_person = np.zeros((5, most), np.float32), np.zeros((4, people), np.float32)
+    x = _scratch(most, people)
+    by_term, by_person = _scratch(5, most), _scratch(4, people)
     coef, scale, means, score = by_term[0], by_term[1], by_term[2], by_person[0]
     work = coef, scale, by_term[3], by_term[4], score, by_person[1], by_person[2], by_person[3]
     everyone = spread(0)

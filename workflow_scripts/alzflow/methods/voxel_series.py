@@ -11,7 +11,7 @@ import numpy as np
 from alzflow.methods.batched_logistic import Fits, Training, fit_voxels
 
 # People times voxels in a chunk, which is then rounded to whole planes.
-CHUNK_SIZE = 2**23
+CHUNK_SIZE = 2**22
 
 
 @dataclass(frozen=True, eq=False)

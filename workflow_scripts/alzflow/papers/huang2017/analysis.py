@@ -8,7 +8,7 @@ from alzflow.imaging.longitudinal.outputs import TOP
 from alzflow.methods.hierarchy import SelectedVoxelLogistic, VoxelHierarchy
 from alzflow.methods.hierarchy_levels import Penalties, Setting
 from alzflow.papers.huang2017 import names
-from alzflow.papers.huang2017.inputs import protocol_series, series_at, time_points
+from alzflow.papers.huang2017.inputs import intensity_of, protocol_series, series_at, time_points
 from alzflow.papers.huang2017.record import Record
 from alzflow.papers.plan import Experiment, Plan, Request, Unsupported
 
@@ -45,7 +45,7 @@ def plan(request: Request) -> Plan:
     if request.quick:
         models = [model(names.PROPOSED, hierarchy, headline=True)]
     else:
-        at_baseline = VoxelHierarchy(series_at(sample.intensity, [0]), (fixed,), c, nested)
+        at_baseline = VoxelHierarchy(series_at(intensity_of(sample), [0]), (fixed,), c, nested)
         # The same ridge as the image level's, on intensities scaled like its probabilities.
         single = SelectedVoxelLogistic(series, fixed.t_s, c.voxel, c.image / TOP**2, nested)
         models = [

@@ -14,9 +14,14 @@ from alzflow.papers.plan import Request
 from alzflow.papers.sample import Sample
 
 
+def intensity_of(sample: Sample) -> IntensityMatrix:
+    assert sample.intensity
+    return sample.intensity
+
+
 def time_points(request: Request) -> list[int]:
     """The protocol's months, less those that bring no new scan of anyone in the block."""
-    scanned = {month for rows in request.sample.intensity.rows.values() for month in rows}
+    scanned = {month for rows in intensity_of(request.sample).rows.values() for month in rows}
     months = months_seen(request.settings, request.protocol)
     return [
         month
@@ -34,7 +39,7 @@ def series_at(intensity: IntensityMatrix, months: Sequence[int]) -> VoxelSeries:
 def protocol_series(request: Request, months: Sequence[int]) -> VoxelSeries:
     """The published protocol's leak is here: a converter's scans stop before the conversion and
     nobody else's do, whether the person is trained on or held out."""
-    intensity = request.sample.intensity
+    intensity = intensity_of(request.sample)
     whole = series_at(intensity, months)
     if request.protocol == "nested" or not is_conversion(request.sample.task):
         return whole

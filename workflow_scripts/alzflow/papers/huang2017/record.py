@@ -14,6 +14,7 @@ from alzflow.methods.hierarchy import SelectedVoxelLogistic, VoxelHierarchy
 from alzflow.methods.hierarchy_levels import Setting
 from alzflow.methods.voxel_series import VoxelSeries
 from alzflow.papers.huang2017 import names
+from alzflow.papers.huang2017.inputs import intensity_of
 from alzflow.papers.huang2017.visit_counts import visit_counts
 from alzflow.papers.plan import Findings, Request
 
@@ -58,7 +59,7 @@ class Record:
     def findings(self) -> Findings:
         settings, mask, folds = (
             self.request.settings,
-            self.request.sample.intensity.mask,
+            intensity_of(self.request.sample).mask,
             len(self.choices),
         )
         counts = zip(
@@ -97,10 +98,11 @@ class Record:
         """Count the voxels that are selected when the training labels mean nothing."""
         random = np.random.default_rng([self.request.seed, fold.repeat, fold.number])
         positive = self.request.sample.labels[fold.train] == fitted.classes_[1]
+        voxel_c = self.request.settings["c"]["voxel"]
         values, scans = self._some_voxels
         for _ in range(CHANCE_SHUFFLES):
             training = Training(random.permutation(positive), fitted.balanced)
-            fits = fit_voxels(values, scans[people], training, fitted.c.voxel, self.series.unit)
+            fits = fit_voxels(values, scans[people], training, voxel_c, self.series.unit)
             shares = (np.mean(fits.confidence > t_s) for t_s in self.thresholds)
             self.by_chance.append([float(share * self.series.size) for share in shares])
 

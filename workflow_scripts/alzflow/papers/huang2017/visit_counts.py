@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from alzflow.methods.voxel_series import VoxelSeries
-from alzflow.papers.huang2017.inputs import conversion_months
+from alzflow.papers.huang2017.inputs import conversion_months, intensity_of
 from alzflow.papers.plan import Request
 
 TABULATED_MONTHS = (0, 6, 12, 18, 24, 36, 48)
@@ -23,13 +23,14 @@ def visit_counts(request: Request, series: VoxelSeries) -> dict[str, Any]:
         places = [{bisect_left(intervals, month) for month in months} for months in people]
         return [sum(at in own for own in places) for at in range(len(intervals))]
 
-    read = dict(zip(sample.intensity.participants, series.scans.tolist(), strict=True))
+    intensity = intensity_of(sample)
+    read = dict(zip(intensity.participants, series.scans.tolist(), strict=True))
     visits, scans = {}, {}
     for label in sample.task.classes:
         members = sample.participants[sample.labels == label]
         visits[label] = count([visit.month for visit in sample.histories[name]] for name in members)
         scans[label] = count(
-            [month for month, row in sample.intensity.rows[name].items() if row in read[name]]
+            [month for month, row in intensity.rows[name].items() if row in read[name]]
             for name in members
         )
     conversions = count([month] for month in conversion_months(sample).values())
