@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import yaml
-from alzflow.papers.registry import PAPERS
 from alzflow.workflow.targets import TARGETS
 
 CHECKOUT = Path(__file__).resolve().parents[2]
@@ -122,10 +121,6 @@ class Project:
 
     def run(self, *arguments, **options):
         return call(ALZFLOW, "run", self.study, *arguments, **options)
-
-    def support_no_paper(self):
-        """For tests of `all` on a cohort without scans."""
-        self.configure(**{paper: {"blocks": ["vbm"]} for paper in PAPERS})
 
     def snakemake(self, *arguments, workflow=CHECKOUT, **options):
         places = ["-s", workflow / "Snakefile", "--configfile", "config.yaml", "--cores", "1"]

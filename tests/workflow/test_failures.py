@@ -108,7 +108,7 @@ def test_a_run_says_which_columns_a_glob_left_out(tables):
 
 def test_a_run_points_to_no_result_that_it_left_stale(tables):
     (tables.results / "xiao2017").mkdir(parents=True)
-    tables.support_no_paper()
+    tables.configure(cohort={"blocks": {}})
     ending = tables.run().partition("Done.")[2]
     assert "report.html" in ending
     assert "results/xiao2017" not in ending
@@ -126,8 +126,8 @@ def test_a_bad_sheet_is_explained_on_the_screen(tables):
 
 
 def test_a_paper_that_the_cohort_cannot_support(tables):
-    tables.support_no_paper()
-    assert "xiao2017 needs one of the blocks vbm" in tables.run("xiao2017", succeeds=False)
+    tables.configure(cohort={"blocks": {}})
+    assert "xiao2017 needs one of the blocks csf" in tables.run("xiao2017", succeeds=False)
     assert "Leaving out xiao2017" in tables.run()
     assert (tables.results / "report.html").exists()
 
