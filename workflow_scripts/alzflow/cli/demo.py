@@ -31,13 +31,13 @@ def demo(study: Path, forwarded: list[str]) -> int:
     print(DEMO_NOTICE, file=sys.stderr)
     download = study / "download"
     if not download.exists():
-        from alzflow.simulate.download import simulate
+        from alzflow.simulate.download import WORKERS, simulate
 
         print(f"Simulating {DEMO.people} people in {download}", file=sys.stderr)
         # Else bed-reader gives the root logger a handler, which echoes all that Snakemake logs.
         logging.getLogger().addHandler(logging.NullHandler())
         partial = study / STATE / "download"
         shutil.rmtree(partial, ignore_errors=True)
-        simulate(partial, DEMO)
+        simulate(partial, DEMO, WORKERS)
         partial.rename(download)
     return run(study, ["all", "audit", *forwarded])

@@ -26,6 +26,7 @@ def draw_slices(description: BrainFigure, width: float) -> Figure:
     cuts = _cuts(description.peaks)
     background = nib.Nifti1Image.from_filename(description.background)
     white = float(np.percentile(background.get_fdata()[::2, ::2, ::2], 99.9))
+    grey = {"cmap": "gray", "vmin": -0.3 * white, "vmax": 1.1 * white, "interpolation": "bilinear"}
     # Sagittal slices run along y and the others along x. The last column is the colour bar.
     widths = [np.ptp(BOUNDS[1 if axis == 0 else 0]) for axis, _ in cuts]
     figure = Figure(figsize=(width, ROW_INCHES * len(description.maps)))
@@ -38,8 +39,11 @@ def draw_slices(description: BrainFigure, width: float) -> Figure:
     )
     for letter, row, brain_map in zip(ascii_lowercase, grid, description.maps, strict=False):
         for axes, (axis, mm) in zip(row, cuts, strict=False):
-            _show(axes, background, axis, mm, cmap="gray", vmin=-0.3 * white, vmax=1.1 * white)
-            overlay = _show(axes, brain_map.image, axis, mm, **_colours(brain_map))
+            _show(axes, background, axis, mm, **grey)
+            # Smoothing would drop every voxel that has a masked neighbour.
+            overlay = _show(
+                axes, brain_map.image, axis, mm, interpolation="nearest", **_colours(brain_map)
+            )
             if row[0] is grid[-1][0]:
                 label = f"{'xyz'[axis]} = {mm:z.0f}".replace("-", "\N{MINUS SIGN}")
                 axes.text(0.5, 0, label, **_at(axes, "center", "top"))
@@ -88,7 +92,6 @@ def _show(axes: Axes, image: nib.Nifti1Image, axis: int, mm: float, **colours: A
         np.ma.masked_equal(plane.T, 0),
         origin="lower",
         extent=(left, right, bottom, top),
-        interpolation="bilinear",
         **colours,
     )
     # Every slice is as tall as an axial one, so that all share a scale and a baseline.

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from datetime import timedelta
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
@@ -35,24 +37,34 @@ def folder_of(series: Series, options: Options) -> str:
     return f"ADNI/{person.ptid}/{_described(series)}/{series.taken:%Y-%m-%d_%H_%M_%S}.0/{last}"
 
 
-def write_images(folder: Path, planned: Sequence[Series], options: Options) -> None:
+def write_images(folder: Path, planned: Sequence[Series], options: Options, workers: int) -> None:
+    visits = [list(of_visit) for _, of_visit in groupby(planned, lambda series: series.record)]
     with ExitStack() as stack:
+        each = map if workers == 1 else stack.enter_context(ProcessPoolExecutor(workers)).map
         zips = {
             name: stack.enter_context(ZipFile(folder / name, "x"))
             for name in filter(None, set(map(zip_of, planned)))
         }
-        for record, of_visit in groupby(planned, lambda series: series.record):
-            session = Session(record, options.voxel_mm)
-            for series in of_visit:
-                for name, content in _files(series, session.frames(series), options):
-                    if packed := zip_of(series):
-                        # A ZipInfo has a fixed date, so the same seed gives the same bytes.
-                        zips[packed].writestr(ZipInfo(name), content, ZIP_DEFLATED, 1)
-                    else:
-                        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                        (folder / name).write_bytes(content)
+        for files in each(partial(_visit_files, options=options), visits):
+            for packed, name, content in files:
+                if packed:
+                    # A ZipInfo has a fixed date, so the same seed gives the same bytes.
+                    zips[packed].writestr(ZipInfo(name), content, ZIP_DEFLATED, 1)
+                else:
+                    (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                    (folder / name).write_bytes(content)
     unfinished = f"ADNI/{planned[0].record.person.ptid}/MPRAGE/2012-01-01_08_00_00.0/I999"
     (folder / unfinished).mkdir(parents=True)
+
+
+def _visit_files(planned: list[Series], options: Options) -> list[tuple[str | None, str, bytes]]:
+    """Each file's zip, name and content."""
+    session = Session(planned[0].record, options.voxel_mm)
+    return [
+        (zip_of(series), *file)
+        for series in planned
+        for file in _files(series, session.frames(series), options)
+    ]
 
 
 def _described(series: Series) -> str:

@@ -1,5 +1,6 @@
 """Writing a whole simulated download."""
 
+import os
 import shutil
 import tempfile
 from pathlib import Path
@@ -20,21 +21,23 @@ MARK = Path("Study Data", "ALZFLOW_SIMULATED.txt")
 MARK_TEXT = """alzflow simulated this whole download. None of it is from ADNI or from a person.
 Keep this file with the tables: it is how alzflow knows to label its results as simulated.
 """
+# Each holds the anatomy, and the one process that writes cannot keep up with more.
+WORKERS = min(os.cpu_count() or 1, 4)
 
 
-def simulate(folder: Path, options: Options) -> None:
+def simulate(folder: Path, options: Options, workers: int = 1) -> None:
     """`folder` must be new or empty. The download appears in it only when it is complete."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} exists and is not an empty folder. Name a new one.")
     folder.mkdir(parents=True, exist_ok=True)
     # Readers pass over hidden folders, so they cannot take what a kill leaves for a download.
     with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder) as partial:
-        _write(Path(partial), options)
+        _write(Path(partial), options, workers)
         for part in sorted(Path(partial).iterdir()):
             shutil.move(part, folder)
 
 
-def _write(folder: Path, options: Options) -> None:
+def _write(folder: Path, options: Options, workers: int) -> None:
     people = enrol(options)
     records = [record for person in people for record in measure(person, options.old)]
     imaged = {
@@ -49,5 +52,5 @@ def _write(folder: Path, options: Options) -> None:
     write_text(folder / MARK, MARK_TEXT)
     write_genotypes(folder / "Genetic Data", people, snps, options.seed)
     if planned:
-        write_images(folder, planned, options)
+        write_images(folder, planned, options, workers)
     write_json(folder / "truth.json", truth(options, records, planned, snps))
