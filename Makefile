@@ -20,7 +20,9 @@ $(INSTALLED): requirements.lock pyproject.toml
 	touch $@
 
 # Needs conda. Keeps the versions that still fit: UPGRADE=1 moves all of them to the newest.
-pins: $(INSTALLED)
+# It cannot depend on the install, which fails while the lock lacks a new dependency.
+pins:
+	test -x $(BIN)/uv || $(MAKE) install
 	$(BIN)/python envs/pin.py $(if $(UPGRADE),--upgrade)
 
 lint: $(INSTALLED)

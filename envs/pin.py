@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -26,8 +27,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--upgrade", action="store_true", help="take the newest of everything")
     upgrade = parser.parse_args().upgrade
+    if not shutil.which("conda"):
+        sys.exit("This needs `conda` on PATH. docs/install.md says how to get it.")
     lock = ROOT / LOCK
-    options = ["pyproject.toml", "--all-extras", "--universal", f"--python-version={PYTHON}"]
+    options = ["pyproject.toml", "--extra=dev", "--universal", f"--python-version={PYTHON}"]
     pins = _solve_pip(options, [] if upgrade else lock.read_text().splitlines())
     lock.write_text(HEADER + "".join(f"{pin}\n" for pin in pins))
     for name in tomllib.loads((ROOT / "pyproject.toml").read_text())["dependency-groups"]:

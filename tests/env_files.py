@@ -24,7 +24,8 @@ def sources_by_env():
     """The modules that each env's rules can load."""
     text = "".join(path.read_text() for path in (workflow_root() / "rules").glob("*.smk"))
     rules = re.findall(r'"\.\./envs/(\w+)\.yaml".*?step\(\s*"(\w+)"(.*?)shell:', text, re.DOTALL)
-    assert len(rules) == text.count("shell:"), "a rule has no env"
+    assert text.count("conda:") == text.count("shell:"), "a rule has no env"
+    assert len(rules) == text.count(" LAUNCH\n")
     sources = defaultdict(set)
     for env, step, arguments in rules:
         named = re.findall(r'"(alzflow\.\S+)"', arguments)

@@ -40,8 +40,8 @@ def applies(requirement, env):
 
 def test_the_lock_holds_every_dependency_and_no_address():
     versions = {pin.name: str(pin.specifier).removeprefix("==") for pin in LOCKED}
-    extras = [line for extra in PROJECT["optional-dependencies"].values() for line in extra]
-    for wanted in map(Requirement, PROJECT["dependencies"] + extras):
+    development = PROJECT["optional-dependencies"]["dev"]
+    for wanted in map(Requirement, PROJECT["dependencies"] + development):
         assert versions[canonicalize_name(wanted.name)] in wanted.specifier
     assert not any(pin.url for pin in LOCKED)
 

@@ -34,7 +34,7 @@ class Drawn:
 
 def draw_regions(scan: ScanFiles) -> Drawn:
     brain = Volume.load(scan.affine_t1)
-    to_scan = _template_to_scan(scan)
+    to_scan = template_to_scan(scan)
     inside = brain.like(brain.data > 0)
     points = inside.points()
     low, high = np.transpose(_BOX_MM)[..., None]
@@ -49,7 +49,7 @@ def draw_regions(scan: ScanFiles) -> Drawn:
     return Drawn(inside.filled(found), sides.round(4).tolist())
 
 
-def _template_to_scan(scan: ScanFiles) -> NDArray:
+def template_to_scan(scan: ScanFiles) -> NDArray:
     """The matrix that made the aligned brain. It is not stored, so it is fitted again."""
     mask = Volume.load(scan.brain_mask)
     points = mask.like(mask.data > 0).points()

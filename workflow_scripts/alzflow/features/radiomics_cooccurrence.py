@@ -1,5 +1,6 @@
 """The texture block's co-occurrence statistics, counted by PyRadiomics. For Python 3.9."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import SimpleITK as sitk
-from radiomics import cMatrices
+from radiomics import cMatrices, setVerbosity
 from radiomics.glcm import RadiomicsGLCM
 
 from alzflow.features.cooccurrence import STEPS
@@ -31,6 +32,7 @@ STATISTICS = {
 
 def cooccurrence_features(image: Path, settings: Mapping[str, Any]) -> dict[str, float]:
     """The `glcm_*` columns of `texture_features`, from the same planes and grey levels."""
+    setVerbosity(logging.ERROR)  # else each matrix is told that its sum average is redundant
     by_plane = defaultdict(list)
     for plane in _planes(image, settings["planes"]):
         for name, value in _of_plane(plane, settings["grey_levels"], settings["distances"]):
@@ -77,7 +79,5 @@ class _OneDirection(RadiomicsGLCM):
 
     def statistics(self, pairs: np.ndarray) -> dict[str, float]:
         self.P_glcm = (pairs / pairs.sum())[None, :, :, None]
-        # Its only other effect is a warning, on every call, that the sum average is redundant.
-        self.symmetricalGLCM = False
         self._calculateCoefficients()
         return {name: getattr(self, f"get{name}FeatureValue")()[0] for name in STATISTICS.values()}
