@@ -55,7 +55,10 @@ def write_study(paper, folder):
         else:
             values = 10 + rng.normal(size=(n, width)) + rng.normal(0, 0.5, (n, 1)) - effect
         columns |= {f"{block}_{at}": column for at, column in enumerate(values.T)}
-    pd.DataFrame(columns).to_csv(folder / "people.csv", index=False)
+    # With a CDR among the tests, sanchez2021 has three different feature sets.
+    pd.DataFrame(columns).rename(columns={"cognitive_0": "cognitive_cdr"}).to_csv(
+        folder / "people.csv", index=False
+    )
     cohort = {"sheet": "people.csv", "blocks": {block: [f"{block}_*"] for block in BLOCKS[paper]}}
     (folder / "config.yaml").write_text(yaml.safe_dump({"cohort": cohort}))
 
