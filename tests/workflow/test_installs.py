@@ -41,7 +41,7 @@ def tiny_demo(venv, folder):
     call(alzflow, "simulate", study / "download", "--images=none", "--people=24", **options)
     (study / ".snakemake/alzflow").mkdir(parents=True)
     (study / ".snakemake/alzflow/demo").touch()
-    settings = QUICK | {paper: {"blocks": ["vbm"]} for paper in PAPERS}
+    settings = QUICK | {paper: {"blocks": ["texture"]} for paper in PAPERS if paper != "huang2017"}
     settings["xiao2017"] = QUICK["xiao2017"] | {"blocks": ["csf"]}
     settings |= {"cohort": {"adni": "download"}, "tasks": [["AD", "CN"]]}
     (study / "config.yaml").write_text(yaml.safe_dump(settings | {"audit": {"permutations": 2}}))
