@@ -17,7 +17,7 @@ selection:
 
 svm:
   c: [0.25, 1, 4, 16, 64]
-  gamma: [0.015625, 0.0625, 0.25, 1, 4] # divided by the number of features
+  gamma: [0.015625, 0.0625, 0.25, 1, 4] # divided by the features' total variance
 
 pca_variance: 0.99
 polynomial_degree: 2

@@ -163,6 +163,8 @@ def test_printed_figures_stand_beside_the_measured_ones(tmp_path, files):
     curve = exhibits["Chart 6"].panels[0].marks[-1]
     assert 100 * np.trapezoid(curve.y, curve.x) == pytest.approx(auc["nested"], abs=1)
     assert {"task": "AD vs CN", "metric": "kappa", "value": 0.93} in outputs.printed
+    assert rows["AD vs CN", "Combined", "Kappa"][0] == "93", "with no digit added"
+    assert [p.marks[-1].colour == "printed" for p in exhibits["Chart 4"].panels] == [True, False]
 
 
 def test_fewer_blocks_are_not_compared_with_the_papers_combination(tmp_path, files):

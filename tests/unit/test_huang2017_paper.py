@@ -1,5 +1,7 @@
 """The paper's people, inputs, plan and outputs, on a small simulated cohort."""
 
+from dataclasses import replace
+
 import jsonschema
 import nibabel as nib
 import numpy as np
@@ -10,8 +12,10 @@ from alzflow.evaluation.tasks import PROTOCOLS, Task
 from alzflow.features.intensity import read_intensity
 from alzflow.papers import classes
 from alzflow.papers.classes import LeftOut, Person
-from alzflow.papers.exhibits import Results, Table
+from alzflow.papers.comparison import compare_sources
+from alzflow.papers.exhibits import Chart, Results, Table
 from alzflow.papers.fitting import fit, score_headline
+from alzflow.papers.huang2017.count_tables import conversion_table
 from alzflow.papers.huang2017.entry import PAPER
 from alzflow.papers.huang2017.outputs import describe
 from alzflow.papers.huang2017.people import place, scan_months
@@ -221,6 +225,8 @@ def test_a_fold_in_which_nothing_passes_says_so(files, tmp_path):
     assert any("No voxel passed" in note and "(in 4 of 4 folds)" in note for note in outputs.notes)
     assert "5" not in tables
     assert not any(row[3] for row in tables["7"]), "the paper's sweep held another t_s"
+    (curves,) = (each for each in outputs.exhibits if isinstance(each, Chart))
+    assert "Printed" not in {marks.label for panel in curves.panels for marks in panel.marks}
 
 
 def test_one_protocol_runs_when_the_other_has_too_few_people(files, tmp_path):
@@ -228,6 +234,13 @@ def test_one_protocol_runs_when_the_other_has_too_few_people(files, tmp_path):
     assert [bool(each.skipped) for each in results.fits] == [True, False]
     assert all(row[4] and not row[5] for row in tables["8"])
     assert len(outputs.exhibits[-1].maps) == 1
+
+
+def test_a_printed_count_stands_only_under_the_papers_own_interval(whole):
+    (each,) = compare_sources(whole[0])
+    split = each.published.details | {"intervals": [0, 6, 12, 18, 24, 30, 36]}
+    table = conversion_table(replace(each, published=replace(each.published, details=split)))
+    assert table.rows[0] == ["Printed", "11", "28", "17", "7", None, None, "70"]
 
 
 def test_single_visits_with_any_names(tmp_path):

@@ -193,6 +193,13 @@ def test_tables_hold_the_printed_figures_beside_d1_and_d2_only(results):
     assert found["Table S3"].rows[0][1:] == ["lab0", "25.2", "yes", "3"]
 
 
+def test_the_caveat_points_to_d1_only_where_d1_ran(results, files, tmp_path):
+    assert describe(results).caveats["printed"].endswith("Table S1 has D1 too.")
+    caveat = describe(run(tmp_path, (files[0], {"csf": files[1]["csf"]}))).caveats["printed"]
+    assert "The headline here is D3" in caveat
+    assert "Table S1" not in caveat
+
+
 def test_the_papers_auc_is_the_mean_of_its_sensitivity_and_specificity():
     for models in paper_file("printed.yaml")["scores"][OWN_TASK.name].values():
         for auc, specificity, sensitivity, _ in models.values():

@@ -19,7 +19,7 @@ from alzflow.papers.sheng2022.outputs import describe
 from alzflow.papers.stored import Fit
 from alzflow.papers.summary import summarise
 from alzflow.report.plots_regions import draw_regions
-from alzflow.tsv import read_tsv
+from alzflow.tsv import read_tsv, write_tsv
 from regional_cohort import PLANTED_REGIONS, PLANTED_SNP, paper_file, write_cohort
 
 DEFAULTS = paper_file()
@@ -151,12 +151,13 @@ def test_a_code_for_a_missing_call_is_refused(sample):
         Inputs(request_for(replace(sample, tables={"snp": snps})), ["snp"])
 
 
-def outputs_of(folder, groups, blocks=("snp", "thickness", "volume"), settings=QUICK, effect=1.5):
-    visits, files = write_cohort(folder, groups, effect, n_snps=30)
+def outputs_of(folder, groups, blocks=("snp", "thickness", "volume"), settings=QUICK, **evaluation):
+    visits, files = write_cohort(folder, groups, 1.5, n_snps=30)
+    write_tsv(read_tsv(visits).assign(site="one"), visits)
     paths = [folder / f"{protocol}.json" for protocol in PROTOCOLS]
     used = {block: files[block] for block in blocks}
     for protocol, path in zip(PROTOCOLS, paths, strict=True):
-        design = {"folds": 2, "repeats": 1}
+        design = {"folds": 2, "repeats": 1, **evaluation}
         fit("sheng2022", list(groups), protocol, settings, design, 0, visits, used, path)
     summarise(paths, folder)
     fits, metrics = list(map(Fit.load, paths)), read_tsv(folder / "metrics.tsv")
@@ -197,6 +198,14 @@ def test_three_classes_of_two_people_run_on_snps_of_which_none_passes(tmp_path):
     assert outputs.printed == []
     assert any("no SNP passed the filters" in note for note in outputs.notes)
     assert {row[5][:4] for row in exhibits["Table 3"].rows} == {"33.3", "50.0"}
+
+
+def test_the_published_protocol_is_drawn_when_no_site_can_be_held_out(tmp_path):
+    exhibits, _ = outputs_of(tmp_path, {"AD": 12, "CN": 12}, hold_out_sites=True)
+    ((_, _, published, *nested),) = exhibits["Table 4"].rows
+    assert published
+    assert nested == [None, None]
+    assert list(exhibits["RegionFigure 3"].maps) == ["Printed", "Published protocol"]
 
 
 def test_every_spelling_of_a_region_finds_its_place_in_the_atlas(sample):

@@ -21,14 +21,14 @@ HEADER = ["protocol", "task", "features", "model"]
 needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 
 
-def run(folder, visits, blocks, folds=3, tasks=None, **overrides):
+def run(folder, visits, blocks, folds=3, tasks=None, hold_out_sites=False, **overrides):
     settings = paper_file() | {"published": {"folds": 4, "repeats": 1}} | overrides
     results = folder / "xiao2017"
     fits = []
     for task in plan_tasks("xiao2017", tasks, read_tsv(visits)["diagnosis"]):
         for protocol in PROTOCOLS:
             fits.append(results / "fits" / f"{task.slug}_{protocol}.json")
-            evaluation = {"folds": folds, "repeats": 1}
+            evaluation = {"folds": folds, "repeats": 1, "hold_out_sites": hold_out_sites}
             arguments = protocol, settings, evaluation, 0, visits, blocks, fits[-1]
             fit("xiao2017", task.classes, *arguments)
     summarise(fits, results)
@@ -175,6 +175,14 @@ def test_small_tasks_are_reported_with_their_counts_and_the_others_go_on(tmp_pat
     assert "lacks these blocks: vbm" in notes(results)
     methods = read_tsv(results / "tables/table10.tsv").dropna(subset="Printed")
     assert set(methods["Method"]) == {"No selection"}  # the paper's only score for texture alone
+
+
+def test_the_published_scores_are_drawn_when_no_site_can_be_held_out(tmp_path):
+    visits, blocks = write_cohort(tmp_path, {"AD": 6, "CN": 6})
+    write_tsv(read_tsv(visits).assign(site="one"), visits)
+    results = run(tmp_path, visits, blocks, hold_out_sites=True)
+    assert listed(results) == {"table1", "table9", "table10"}
+    assert "Only one protocol ran for AD vs CN" in notes(results)
 
 
 def test_a_cohort_too_small_for_any_task_still_gets_its_first_table(tmp_path):

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from alzflow.evaluation.tasks import Task
-from alzflow.papers.exhibits import SOURCE_TITLES, Results
+from alzflow.papers.exhibits import SOURCE_TITLES, Results, Source
 from alzflow.papers.stored import Fit
 
 
@@ -27,8 +27,18 @@ class Comparison:
         return self.nested.task
 
     @property
+    def ran(self) -> dict[Source, Fit]:
+        """The protocols that were not skipped, nested last."""
+        both: dict[Source, Fit] = {"published": self.published, "nested": self.nested}
+        return {source: fit for source, fit in both.items() if not fit.skipped}
+
+    @property
     def fits(self) -> list[Fit]:
-        return [fit for fit in (self.published, self.nested) if not fit.skipped]
+        return list(self.ran.values())
+
+    @property
+    def in_paper(self) -> bool:
+        return self.task.name in self.results.printed["scores"]
 
     @property
     def features(self) -> str:
@@ -45,6 +55,15 @@ class Comparison:
         pairs = zip(printed["metrics"], values, strict=False)
         return {metric: value for metric, value in pairs if value is not None}
 
+    def score(
+        self, source: str, features: str, model: str, metric: str
+    ) -> tuple[float | None, tuple[float, float] | None]:
+        """In percent, with its interval if it has one."""
+        if source == "printed":
+            return self.printed_scores(features, model).get(metric), None
+        found = self.results.estimate(getattr(self, source), features, model, metric)
+        return (found[0], found[1:]) if found else (None, None)
+
 
 def compare_sources(results: Results) -> list[Comparison]:
     """The tasks that ran, in their order."""
@@ -53,17 +72,21 @@ def compare_sources(results: Results) -> list[Comparison]:
     return [Comparison(fits[task, "published"], fits[task, "nested"], results) for task in tasks]
 
 
-def printed_headlines(comparisons: Sequence[Comparison]) -> list[dict[str, Any]]:
-    """`Outputs.printed`, for a paper whose own figures are of the headline features and model."""
+def printed_headlines(
+    comparisons: Sequence[Comparison], features: str | None = None
+) -> list[dict[str, Any]]:
+    """`Outputs.printed`, of the headline model. Other `features` than its own need a caveat."""
     return [
         {"task": each.task.name, "metric": metric, "value": round(value / 100, 4)}
         for each in comparisons
-        for metric, value in each.printed_scores(each.features, each.model).items()
+        for metric, value in each.printed_scores(features or each.features, each.model).items()
     ]
 
 
 def common_notes(comparisons: Sequence[Comparison]) -> Iterator[str]:
-    """Absent blocks, who was left out, and what the fits noted."""
+    """Tasks that the paper lacks, absent blocks, who was left out, and what the fits noted."""
+    if others := [each.task.name for each in comparisons if not each.in_paper]:
+        yield f"The paper has no task {', '.join(others)}, so no printed score stands beside it."
     if absent := comparisons[0].nested.absent_blocks:
         yield f"The cohort lacks these blocks: {', '.join(absent)}."
     for each in comparisons:

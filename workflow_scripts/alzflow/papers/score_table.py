@@ -17,6 +17,10 @@ class Line(NamedTuple):
     model: str
 
 
+def shown_metrics(each: Comparison, metrics: Sequence[str]) -> list[str]:
+    return [m for m in metrics if len(each.task.classes) == 2 or m in OF_SEVERAL_CLASSES]
+
+
 def score_table(
     number: str,
     caption: str,
@@ -29,21 +33,20 @@ def score_table(
     """A row for each task, line and metric. `heading` names the column of the lines' titles."""
     rows = []
     for each in comparisons:
-        shown = [m for m in metrics if len(each.task.classes) == 2 or m in OF_SEVERAL_CLASSES]
         for title, features, model in lines:
             in_paper = printed(each, features, model)
-            for metric in shown:
+            for metric in shown_metrics(each, metrics):
                 measured = (
                     with_interval(each.results.estimate(fit, features, model, metric))
                     for fit in (each.published, each.nested)
                 )
-                own = f"{in_paper[metric]:.2f}" if metric in in_paper else None
+                own = f"{in_paper[metric]:g}" if metric in in_paper else None
                 rows.append([each.task.name, title, METRIC_TITLES[metric], own, *measured])
     design = next((f" ({c.nested.design})" for c in comparisons if c.nested.design), "")
     caption += (
         " Values are percentages, with 95% intervals; the first class of a pair is positive. "
         f"Nested{design} is the result. "
-        "The published protocol follows our reading of the paper, leaks included. "
+        "The published protocol is our reading of the paper, and can be optimistic. "
         "Printed values are the paper's, on its own participants, where it has the same task."
     )
     if absent := comparisons[0].nested.absent_blocks:

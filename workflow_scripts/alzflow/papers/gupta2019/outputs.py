@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from alzflow.papers.classes import CONVERTER, STABLE
 from alzflow.papers.comparison import Comparison, common_notes, compare_sources, printed_headlines
 from alzflow.papers.demographics import people_table
 from alzflow.papers.exhibits import Outputs, Results
-from alzflow.papers.gupta2019.entry import PAPER
 from alzflow.papers.gupta2019.score_outputs import (
     feature_figure,
     feature_table,
@@ -28,6 +28,10 @@ PROTOCOL_NOTE = (
     "curve, which flatters accuracy but not AUC. The two also differ in class weights and splits. "
     "Printed figures are the authors' own, on their 158 ADNI participants."
 )
+CONVERSION_CAVEAT = (
+    "The paper divides MCIc from MCIs at 24 months, and names no least follow-up. Here the window "
+    "is the setting conversion_months, and MCIs must be followed throughout it."
+)
 
 
 def describe(results: Results) -> Outputs:
@@ -45,7 +49,7 @@ def describe(results: Results) -> Outputs:
     pairs = [each for each in comparisons if len(each.task.classes) == 2]
     for number, protocol in (("6", "nested"), ("6.2", "published")):
         # Nested alone is skipped where too few sites can be held out.
-        if fitted := [each for each in pairs if not getattr(each, protocol).skipped]:
+        if fitted := [each for each in pairs if protocol in each.ran]:
             outputs.exhibits.append(roc_figure(number, protocol, fitted))
     outputs.exhibits += [
         feature_figure("7", "Accuracy and AUC", ["accuracy", "auc"], comparisons),
@@ -53,13 +57,14 @@ def describe(results: Results) -> Outputs:
     ]
     outputs.notes += [*_notes(comparisons), *common_notes(comparisons)]
     outputs.printed = printed_headlines(comparisons)
+    if any(each.in_paper and {CONVERTER, STABLE} & {*each.task.classes} for each in comparisons):
+        outputs.caveats = {"printed": CONVERSION_CAVEAT}
+        outputs.notes.append(CONVERSION_CAVEAT)
     return outputs
 
 
 def _notes(comparisons: Sequence[Comparison]) -> Iterator[str]:
-    own = [each for each in comparisons if each.task in PAPER.tasks]
-    if others := [each.task.name for each in comparisons if each.task not in PAPER.tasks]:
-        yield f"The paper has no task {', '.join(others)}, so no printed figure stands beside it."
+    own = [each for each in comparisons if each.in_paper]
     if own and not printed_headlines(own):
         yield (
             f"The model is the {own[0].model} on {own[0].features}, which the paper does not have. "

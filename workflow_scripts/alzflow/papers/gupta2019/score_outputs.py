@@ -19,7 +19,11 @@ BLOCK_COLOURS = (0, 1, 2, 3, 5, 6)
 
 
 def feature_table(comparisons: Sequence[Comparison]) -> Table:
-    caption = f"Scores of the {comparisons[0].model} on each set of features. PPV is precision."
+    caption = (
+        f"Scores of the {comparisons[0].model} on each set of features. PPV is precision. The "
+        "paper names no positive class, so its sensitivity may be our specificity, and its PPV "
+        "and F1 may be of the other class."
+    )
     return score_table("4", caption, "Features", list(_sets(comparisons)), comparisons, METRICS)
 
 
@@ -48,7 +52,8 @@ def roc_figure(number: str, protocol: str, pairs: Sequence[Comparison]) -> Chart
             )
             for line, colour in _sets(pairs).items()
         ]
-        title = f"{each.task.name}\nAUC {_score(each, protocol, each.features, 'auc')[0]:.1f}"
+        auc, _ = each.score(protocol, each.features, each.model, "auc")
+        title = f"{each.task.name}\nAUC {auc:.1f}"
         if printed := each.printed_scores(each.features, each.model):
             title += f", printed {printed['auc']}"
         panels.append(Axes(title, "False positive rate", "True positive rate", marks, "diagonal"))
@@ -72,8 +77,8 @@ def spread_table(comparisons: Sequence[Comparison]) -> Table:
                 cells += [mean_and_sd(values), f"{values.min():.1f} to {values.max():.1f}"]
             rows.append([each.task.name, line.title, *cells])
     caption = (
-        "How much a single split can mislead: the mean ± standard deviation and the range, in "
-        "percent, over the random splits of the published protocol."
+        "Scores over the random splits of the published protocol, in percent: the mean ± standard "
+        "deviation, and the range."
     )
     headings = [METRIC_TITLES[m] + kind for m in SPREAD_METRICS for kind in ("", " range")]
     return Table("S1", caption, ["Task", "Features", *headings], rows, stubs=2)
@@ -94,18 +99,8 @@ def _sets(comparisons: Sequence[Comparison]) -> dict[Line, int]:
 def _by_task(comparisons: Sequence[Comparison], source: str, metric: str) -> Axes:
     tasks, marks = [each.task.name for each in comparisons], []
     for line, colour in _sets(comparisons).items():
-        found = [_score(each, source, line.features, metric) for each in comparisons]
+        found = [each.score(source, line.features, line.model, metric) for each in comparisons]
         values, intervals = zip(*found, strict=True)
         marks.append(Marks("dots", line.title, tasks, values, colour, intervals))
     label, limits = f"{METRIC_TITLES[metric]} (%)", (-0.5, len(tasks) - 0.5)
     return Axes(SOURCE_TITLES[source], "", label, marks, CHANCE.get(metric), x_limits=limits)
-
-
-def _score(
-    each: Comparison, source: str, features: str, metric: str
-) -> tuple[float | None, tuple[float, float] | None]:
-    """In percent, with its interval if it has one."""
-    if source == "printed":
-        return each.printed_scores(features, each.model).get(metric), None
-    found = each.results.estimate(getattr(each, source), features, each.model, metric)
-    return (found[0], found[1:]) if found else (None, None)

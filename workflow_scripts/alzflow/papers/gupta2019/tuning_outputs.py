@@ -54,7 +54,8 @@ def _panel(each: Comparison, fit: Fit) -> Axes:
         )
         for colour, at in enumerate(range(0, len(cs), ceil(len(cs) / MOST_CURVES)))
     ]
-    if printed := _printed(each):
+    # The printed score is an accuracy, and nested's a balanced one.
+    if fit is each.published and (printed := _printed(each)):
         point = [log10(printed["gamma"])], [100 * printed["score"]]
         marks.append(Marks("dots", "Printed best", *point, "printed"))
     title = f"{each.task.name}, {SOURCE_TITLES[fit.protocol].lower()}"

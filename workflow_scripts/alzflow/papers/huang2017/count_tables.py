@@ -19,8 +19,10 @@ MEANINGS = {
 
 def conversion_table(each: Comparison) -> Table:
     months = each.fits[0].details["intervals"]
-    printed = [each.results.printed["conversions"].get(month) for month in months[1:]]
-    rows = [[PRINTED, *_with_total(printed)]] + [
+    own = each.results.printed["conversions"]
+    # Other settings can split one of the paper's intervals, and its count then fits neither part.
+    by_span = {(start, end): str(own[end]) for start, end in pairwise([0, *own])}
+    rows = [[PRINTED, *map(by_span.get, pairwise(months)), str(sum(own.values()))]] + [
         [SOURCE_TITLES[fit.protocol], *_with_total(fit.details["conversions"][1:])]
         for fit in each.fits
     ]

@@ -10,6 +10,7 @@ from alzflow.papers.comparison import Comparison
 from alzflow.papers.curves import mean_roc
 from alzflow.papers.exhibits import SOURCE_TITLES, Axes, BrainFigure, BrainMap, Chart, Marks
 from alzflow.papers.huang2017 import names
+from alzflow.papers.huang2017.printed import printed_scores
 
 ABLATIONS = {names.BASELINE: "Baseline visit", names.SINGLE: "Single classifier"}
 # The slices go through the densest patch of selected voxels, and not through a stray one.
@@ -21,23 +22,22 @@ def roc_figure(comparisons: Sequence[Comparison], caveat: str) -> Chart:
     caption = (
         "ROC curves, averaged over the outer folds, of the untuned longitudinal hierarchy (solid) "
         "against the baseline visit alone and against a single classifier (dashed). Where the "
-        "paper has the task, diamonds mark its sensitivity and specificity; the higher one is the "
-        f"longitudinal hierarchy's. {caveat}"
+        "paper has the task and parameters, diamonds mark its sensitivity and specificity; the "
+        f"higher one is the longitudinal hierarchy's. {caveat}"
     )
     return Chart("3", caption.strip(), panels, row_inches=3.4)
 
 
 def _roc_panel(each: Comparison, ablation: str) -> Axes:
     marks = []
-    for fit in each.fits:
-        source = "nested" if fit is each.nested else "published"
+    for source, fit in each.ran.items():
         for kind, model, title in (
             ("line", names.FIXED, "full method"),
             ("dashed", ablation, "ablation"),
         ):
             rates = mean_roc(fit, names.FEATURES, model)
             marks.append(Marks(kind, f"{SOURCE_TITLES[source]}, {title}", *rates, source))  # type: ignore[arg-type]
-    points = [each.printed_scores(names.FEATURES, model) for model in (names.FIXED, ablation)]
+    points = [printed_scores(each, names.FEATURES, model) for model in (names.FIXED, ablation)]
     if all(points):
         x = [1 - point["specificity"] / 100 for point in points]
         y = [point["sensitivity"] / 100 for point in points]

@@ -1,6 +1,7 @@
 """The paper's tables and figures, in its order and under its numbers."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from alzflow.papers.comparison import Comparison, common_notes, compare_sources, printed_headlines
 from alzflow.papers.demographics import people_table
@@ -8,6 +9,7 @@ from alzflow.papers.exhibits import Outputs, Results, Table
 from alzflow.papers.huang2017 import count_tables, names
 from alzflow.papers.huang2017.figures import roc_figure, voxel_figure
 from alzflow.papers.huang2017.people import is_conversion, months_seen
+from alzflow.papers.huang2017.printed import printed_scores
 from alzflow.papers.score_table import Line, score_table
 
 METRICS = ("accuracy", "sensitivity", "specificity", "auc")
@@ -51,9 +53,9 @@ def _caveat(each: Comparison) -> str:
     return (
         "Nested asks a different question of fewer people: of those still MCI at month "
         f"{settings['landmark_month']}, and from scans up to then, who has dementia in the next "
-        f"{settings['conversion_months']} months. The paper and the published protocol cut a "
-        "converter's scans before the conversion and nobody else's, so a held-out person's input "
-        "depends on the label."
+        f"{settings['conversion_months']} months. The published protocol, as we read the paper, "
+        "cuts a converter's scans before the conversion and nobody else's, so a held-out person's "
+        "input depends on the label."
     )
 
 
@@ -66,13 +68,7 @@ def _score_tables(comparisons: Sequence[Comparison], caveat: str) -> Iterator[Ta
         )
 
     def table(number: str, caption: str, heading: str, models: dict[str, str], *free: str) -> Table:
-        """Printed scores stand only beside the paper's own values of what is held fixed."""
-        own = comparisons[0].results.printed["settings"]
-        same = all(settings[name] == own[name] for name in own if name not in free)
-
-        def printed(each: Comparison, features: str, model: str) -> dict[str, float]:
-            return each.printed_scores(features, model) if same or model == names.PROPOSED else {}
-
+        printed = partial(printed_scores, free=free)
         lines = [Line(title, names.FEATURES, model) for title, model in models.items()]
         caption = f"{caption} {caveat}".strip()
         return score_table(number, caption, heading, lines, comparisons, METRICS, printed)
@@ -108,8 +104,7 @@ def _score_tables(comparisons: Sequence[Comparison], caveat: str) -> Iterator[Ta
 def _notes(comparisons: Sequence[Comparison]) -> Iterator[str]:
     if others := [each.task.name for each in comparisons if not is_conversion(each.task)]:
         yield (
-            f"The paper has no task {', '.join(others)}, so no printed score stands beside it. "
-            "Nobody converts there and no scans are cut, so the protocols differ only in the "
+            f"No scans are cut in {', '.join(others)}, so there the protocols differ only in the "
             "months seen, class weights and folds."
         )
     for fit in comparisons[0].fits:

@@ -8,7 +8,7 @@ from alzflow.papers.comparison import Comparison
 from alzflow.papers.exhibits import METRIC_TITLES, SOURCE_TITLES, Source, Table
 from alzflow.papers.sanchez2021.names import BLIND_TEST, METRICS, MODEL
 from alzflow.papers.sanchez2021.views import SetView, set_views
-from alzflow.papers.score_table import OF_SEVERAL_CLASSES, Line, score_table
+from alzflow.papers.score_table import Line, score_table, shown_metrics
 
 Rows = list[list[str | None]]
 
@@ -38,41 +38,19 @@ def final_models(comparisons: Sequence[Comparison]) -> Table:
 
 
 def cross_validation(comparisons: Sequence[Comparison]) -> Table:
-    rows: Rows = []
-    for each, view in _views(comparisons):
-        errors = each.results.printed["errors"].get(each.task.name, {}).get(view.name, {})
-        for side, model in (("Training", f"{MODEL}, training"), ("Testing", MODEL)):
-            means = each.printed_scores(view.name, model)
-            spread = dict(zip(each.results.printed["metrics"], errors.get(model, []), strict=False))
-            for metric in _metrics(each):
-                own = f"{means[metric]:.2f} ± {spread[metric]:.2f}" if metric in means else None
-                ours = [_score(view, source, model, metric) for source in ("published", "nested")]
-                rows.append([each.task.name, view.title, side, METRIC_TITLES[metric], own, *ours])
     caption = (
         "Cross-validation, in percent: the mean ± standard deviation over the folds. Nested "
         "testing is the result, and Table S1 has its intervals. The paper prints D1 alone."
     )
-    columns = [*STUBS, "Side", "Metric", *SOURCE_TITLES.values()]
-    return Table("5", caption + AUC_REMARK, columns, rows, 4)
+    return _both_sides("5", caption, "Testing", MODEL, comparisons)
 
 
 def blind_test(comparisons: Sequence[Comparison]) -> Table:
-    rows: Rows = []
-    for each, view in _views(comparisons):
-        for side, model in (("Training", f"{BLIND_TEST}, training"), ("Blind test", BLIND_TEST)):
-            printed = each.printed_scores(view.name, model)
-            for metric in _metrics(each):
-                own = f"{printed[metric]:.2f}" if metric in printed else None
-                published = _score(view, "published", model, metric)
-                nested = _score(view, "nested", model.replace(BLIND_TEST, MODEL), metric)
-                stubs = [each.task.name, view.title, side, METRIC_TITLES[metric]]
-                rows.append([*stubs, own, published, nested])
     caption = (
         "The final model on the people who chose it and on the blind test, in percent. Every "
         "nested fold is a blind test: its column gives their mean ± standard deviation."
     )
-    columns = [*STUBS, "Side", "Metric", *SOURCE_TITLES.values()]
-    return Table("6", caption + AUC_REMARK, columns, rows, 4)
+    return _both_sides("6", caption, "Blind test", BLIND_TEST, comparisons)
 
 
 def all_scores(comparisons: Sequence[Comparison]) -> Table:
@@ -120,8 +98,29 @@ def _views(comparisons: Sequence[Comparison]) -> Iterator[tuple[Comparison, SetV
     return ((each, view) for each in comparisons for view in set_views(each))
 
 
-def _metrics(comparison: Comparison) -> list[str]:
-    return [m for m in METRICS if len(comparison.task.classes) == 2 or m in OF_SEVERAL_CLASSES]
+def _both_sides(
+    number: str, caption: str, held_out: str, model: str, comparisons: Sequence[Comparison]
+) -> Table:
+    rows: Rows = []
+    for each, view in _views(comparisons):
+        for side, ending in (("Training", ", training"), (held_out, "")):
+            printed = _printed(each, view, model + ending)
+            for metric in shown_metrics(each, METRICS):
+                published = _score(view, "published", model + ending, metric)
+                nested = _score(view, "nested", MODEL + ending, metric)
+                stubs = [each.task.name, view.title, side, METRIC_TITLES[metric]]
+                rows.append([*stubs, printed.get(metric), published, nested])
+    columns = [*STUBS, "Side", "Metric", *SOURCE_TITLES.values()]
+    return Table(number, caption + AUC_REMARK, columns, rows, 4)
+
+
+def _printed(each: Comparison, view: SetView, model: str) -> dict[str, str]:
+    """By metric, with the standard deviation where the paper gives one."""
+    printed = each.results.printed
+    errors = printed["errors"].get(each.task.name, {}).get(view.name, {}).get(model, [])
+    spread = {m: f" ± {error:.2f}" for m, error in zip(printed["metrics"], errors, strict=False)}
+    means = each.printed_scores(view.name, model)
+    return {metric: f"{mean:.2f}{spread.get(metric, '')}" for metric, mean in means.items()}
 
 
 def _span(values: Sequence[float]) -> str:

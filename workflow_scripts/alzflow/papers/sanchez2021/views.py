@@ -41,8 +41,7 @@ class SetView:
 
 
 def set_views(comparison: Comparison) -> list[SetView]:
-    both: dict[Source, Any] = {"published": comparison.published, "nested": comparison.nested}
-    ran = {source: fit.details["sets"] for source, fit in both.items() if not fit.skipped}
+    ran = {source: fit.details["sets"] for source, fit in comparison.ran.items()}
     return [
         SetView(name, {source: sets[name] for source, sets in ran.items()})
         for name in sorted(comparison.fits[-1].details["sets"])

@@ -18,12 +18,9 @@ def region_table(comparisons: Sequence[Comparison]) -> Table:
     rows = []
     for each in comparisons:
         printed = each.results.printed["regions"].get(each.task.name, [])
-        published, nested = _regions(each.published), _regions(each.nested)
-        always = [
-            ", ".join(name for name, share in shares.items() if share == 100) or "none"
-            for shares in (published, nested)
-        ]
-        rows.append([each.task.name, ", ".join(printed) or None, *always, _commonest(nested)])
+        always = [_in_every_fold(fit) for fit in (each.published, each.nested)]
+        commonest = _commonest(_regions(each.nested))
+        rows.append([each.task.name, ", ".join(printed) or None, *always, commonest])
     caption = (
         "The imaging features that the joint selection chose in every fold. Nested has more folds "
         "to agree, so its most frequent follow, with their share of folds. Printed regions are the "
@@ -77,7 +74,7 @@ def gene_table(comparisons: Sequence[Comparison]) -> Table:
     caption = (
         "The genes and SNPs that the joint selection chose most often, with their share of folds. "
         "A gene counts if any of its SNPs is chosen, which favours long genes. Printed genes are "
-        "from the paper's text, which names CR1 and SORCS1 for MCI without naming the task."
+        "from the paper's text, which names CR1 and SORCS1 for MCI, in no one task, and also DAPK1."
     )
     return Table("S1", caption, ["Task", "Chosen", *SOURCE_TITLES.values()], rows, stubs=2)
 
@@ -102,9 +99,20 @@ _ATLAS_NAMES = {
 }
 
 
+def _in_every_fold(fit: Fit) -> str | None:
+    if fit.skipped:
+        return None
+    return ", ".join(name for name, share in _regions(fit).items() if share == 100) or "none"
+
+
+def _choices(fit: Fit) -> list[dict]:
+    """Nested alone is skipped where too few sites can be held out."""
+    return [] if fit.skipped else fit.details["choices"]
+
+
 def _regions(fit: Fit) -> dict[str, float]:
     """A name that two blocks share is given with its block."""
-    columns = {tuple(column) for choice in fit.details["choices"] for column in choice["regions"]}
+    columns = {tuple(column) for choice in _choices(fit) for column in choice["regions"]}
     blocks = Counter(name for _, name in columns)
     return _shares(
         fit,
@@ -115,13 +123,13 @@ def _regions(fit: Fit) -> dict[str, float]:
 
 
 def _genes(fit: Fit) -> dict[str, float]:
-    genes = fit.details["genes"]
+    genes = fit.details.get("genes", {})
     return _shares(fit, lambda choice: (genes[snp] for snp in choice["snps"] if snp in genes))
 
 
 def _shares(fit: Fit, named: Callable[[dict], Iterable[str]]) -> dict[str, float]:
     """The percentage of folds that chose each, highest first."""
-    choices = fit.details["choices"]
+    choices = _choices(fit)
     counts = Counter(name for choice in choices for name in dict.fromkeys(named(choice)))
     return {name: 100 * count / len(choices) for name, count in counts.most_common()}
 

@@ -11,9 +11,10 @@ from alzflow.papers.sheng2022 import chosen_outputs, names, score_outputs
 PROTOCOL_NOTE = (
     "Nested is the result: covariate adjustment, SNP filters, selection and tuning come from the "
     "training fold alone. The published protocol follows our reading of the paper's text: it "
-    "adjusts and scales everyone together, and takes the penalties and C that score best on the "
-    "reported folds. The two also differ in class weights, repeats, and whether the adjustment "
-    "allows for diagnosis. Printed figures are the authors' own, on their 100 ADNI participants."
+    "adjusts and scales everyone together. The paper does not say how it chose its penalties and "
+    "C; we assume the best on the reported folds. The two protocols also differ in class weights, "
+    "repeats, and whether the adjustment allows for diagnosis. Printed figures are the authors' "
+    "own, on their 100 ADNI participants."
 )
 
 
@@ -25,7 +26,7 @@ def describe(results: Results) -> Outputs:
     if not comparisons:
         return outputs
 
-    details = comparisons[0].nested.details
+    details = comparisons[0].fits[-1].details
     outputs.exhibits += [
         score_outputs.classifier_table(comparisons),
         score_outputs.modality_table(comparisons),
@@ -45,7 +46,7 @@ def describe(results: Results) -> Outputs:
 
 
 def _feature_notes(comparisons: Sequence[Comparison]) -> Iterator[str]:
-    first = comparisons[0].nested
+    first = comparisons[0].fits[-1]
     yield (
         f"The candidates are {first.details['n_imaging']} imaging features and "
         f"{first.details['n_snps']} SNPs ({comparisons[0].features}). The paper has 95 FreeSurfer "

@@ -1,12 +1,12 @@
 """The scores: Tables 2, 3, 5 and S2, and Figure 2."""
 
 from collections.abc import Sequence
+from typing import get_args
 
 from alzflow.papers.comparison import Comparison
 from alzflow.papers.exhibits import SOURCE_TITLES, Axes, Chart, Marks, Source, Table
 from alzflow.papers.score_table import Line, score_table
 from alzflow.papers.sheng2022 import names
-from alzflow.papers.stored import Fit
 
 # The paper's classes are of one size. In other cohorts, accuracy alone can mislead.
 COMPARED_BY = ("accuracy", "auc")
@@ -75,23 +75,20 @@ def selection_figure(comparisons: Sequence[Comparison]) -> Chart:
     caption = (
         f"The joint selection against LR-RFE and kernel PCA, on {' and on '.join(endings)}, each "
         "with a linear SVM. Lines are 95% intervals, and the dotted one is the largest class's "
-        "share. The paper gives numbers for its own method only."
+        "share. Printed values are from the paper's Table 3; none was read off its figure."
     )
     panels = [_selection_panel(each, rows) for each in comparisons]
     return Chart("2", caption, panels, row_inches=0.8 + 0.25 * len(rows))
 
 
 def _selection_panel(each: Comparison, rows: dict[str, tuple[str, str]]) -> Axes:
-    printed = [each.printed_scores(*row).get("accuracy") for row in rows.values()]
     marks = []
-    if any(printed):
-        marks.append(Marks("dots", SOURCE_TITLES["printed"], list(rows), printed, "printed"))
-    fits: dict[Source, Fit] = {"published": each.published, "nested": each.nested}
-    for source, fit in fits.items():
-        found = [each.results.estimate(fit, *row, "accuracy") for row in rows.values()]
-        values = [estimate[0] if estimate else None for estimate in found]
-        intervals = [estimate[1:] if estimate else None for estimate in found]
-        marks.append(Marks("dots", SOURCE_TITLES[source], list(rows), values, source, intervals))
+    for source in get_args(Source):
+        found = [each.score(source, *row, "accuracy") for row in rows.values()]
+        values, intervals = zip(*found, strict=True)
+        if any(value is not None for value in values):
+            title = SOURCE_TITLES[source]
+            marks.append(Marks("dots", title, list(rows), values, source, intervals))
     sizes = each.nested.counts.values()
     return Axes(
         each.task.name,

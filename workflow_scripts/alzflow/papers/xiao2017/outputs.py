@@ -18,9 +18,10 @@ PAIR_SLOTS, THREE_WAY_SLOT = (0, 1, 2), 3
 
 PROTOCOL_NOTE = (
     "Nested is the result: clusters, ranking, subset and tuning come from the training fold "
-    "alone. The published protocol follows our reading of the paper's text, and makes those "
-    "choices on everyone, held-out people included. The two also differ in covariates, class "
-    "weights and folds. Printed figures are the authors' own, on their 170 ADNI participants."
+    "alone. The paper does not say that it made those choices again in each fold, so the "
+    "published protocol makes them on everyone, held-out people included. The two also differ in "
+    "covariates, class weights and folds. Printed figures are the authors' own, on their 170 ADNI "
+    "participants."
 )
 
 
@@ -31,14 +32,17 @@ def describe(results: Results) -> Outputs:
     if not comparisons:
         return outputs
 
+    # Clusters and curves are drawn in pairs, and nested alone is skipped where too few sites can
+    # be held out.
+    paired = [each for each in comparisons if len(each.fits) == 2]
     if "vbm" in comparisons[0].nested.blocks:
         # The paper maps its three pairs only, so all other maps follow the last of those.
-        mapped = [min(slots[each.task], PAIR_SLOTS[-1]) for each in comparisons]
-        for each, (slot, suffix) in zip(comparisons, _suffixed(mapped), strict=True):
+        mapped = [min(slots[each.task], PAIR_SLOTS[-1]) for each in paired]
+        for each, (slot, suffix) in zip(paired, _suffixed(mapped), strict=True):
             outputs.exhibits.append(cluster_table(each, f"{2 + slot}{suffix}"))
             outputs.exhibits.append(cluster_figure(each, f"{3 + slot}{suffix}"))
-    places = _suffixed([slots[each.task] for each in comparisons])
-    for each, (slot, suffix) in zip(comparisons, places, strict=True):
+    places = _suffixed([slots[each.task] for each in paired])
+    for each, (slot, suffix) in zip(paired, places, strict=True):
         outputs.exhibits.append(selection_table(each, f"{5 + slot}{suffix}"))
         outputs.exhibits.append(selection_figure(each, f"{6 + slot}{suffix}"))
     outputs.exhibits += [feature_table(comparisons), method_table(comparisons)]
@@ -72,12 +76,13 @@ def _suffixed(slots: Sequence[int]) -> list[tuple[int, str]]:
 def _notes(comparisons: Sequence[Comparison]) -> list[str]:
     first = comparisons[0].nested
     notes = []
-    if others := [each.task.name for each in comparisons if each.task not in OWN_TASKS]:
+    if not all(each.in_paper for each in comparisons):
         notes.append(
-            f"The paper has no task {', '.join(others)}, so no printed figure stands beside it. "
-            "A table or figure takes the number of the paper's first free one of its kind, and "
-            "numbers that no task needs are left out."
+            "A task that the paper lacks takes the first table and figure numbers that are free, "
+            "and numbers that no task needs are left out."
         )
+    if alone := [each.task.name for each in comparisons if len(each.fits) < 2]:
+        notes.append(f"Only one protocol ran for {', '.join(alone)}: see Tables 9 and 10.")
     if comparisons[0].features != names.OWN_FEATURES:
         notes.append(
             f"The features are {comparisons[0].features} and the paper's are "
