@@ -18,6 +18,7 @@ include: "rules/papers.smk"
 include: "rules/report.smk"
 include: "rules/comparison.smk"
 include: "rules/prediction.smk"
+include: "rules/prepare.smk"
 
 
 rule all:

@@ -8,11 +8,11 @@ rule simulate:
         directory(OWN_DOWNLOAD),
     log:
         "logs/simulate.log",
+    localrule: True
     conda:
         "../envs/imaging.yaml"
     resources:
-        mem_mb=1000,
-        runtime=10,
+        **needs(mem_mb=1000, runtime=10),
     params:
         **step("simulate", folder=OWN_DOWNLOAD),
     shell:
@@ -26,11 +26,11 @@ checkpoint index:
         paths.INDEX,
     log:
         "logs/index.log",
+    localrule: True
     conda:
         "../envs/tables.yaml"
     resources:
-        mem_mb=1000,
-        runtime=30,
+        **needs(mem_mb=1000, runtime=30),
     params:
         **step(
             "index",
@@ -53,11 +53,11 @@ rule qc_page:
     log:
         "logs/qc_page.log",
     priority: 1
+    localrule: True
     conda:
         "../envs/tables.yaml"
     resources:
-        mem_mb=1000,
-        runtime=10,
+        **needs(mem_mb=1000, runtime=10),
     params:
         **step(
             "qc_page",
@@ -80,11 +80,11 @@ rule accept:
         paths.ACCEPTED,
     log:
         "logs/accept.log",
+    localrule: True
     conda:
         "../envs/tables.yaml"
     resources:
-        mem_mb=1000,
-        runtime=10,
+        **needs(mem_mb=1000, runtime=10),
     params:
         **step(
             "accept",
@@ -107,11 +107,11 @@ rule accept_further:
         paths.ACCEPTED_SUBSET,
     log:
         "logs/accept_{subset}.log",
+    localrule: True
     conda:
         "../envs/tables.yaml"
     resources:
-        mem_mb=1000,
-        runtime=10,
+        **needs(mem_mb=1000, runtime=10),
     params:
         **step(
             "accept_further",
@@ -136,11 +136,11 @@ rule views:
         paths.EXCLUSIONS,
     log:
         "logs/views.log",
+    localrule: True
     conda:
         "../envs/tables.yaml"
     resources:
-        mem_mb=1000,
-        runtime=10,
+        **needs(mem_mb=1000, runtime=10),
     params:
         **step(
             "views",

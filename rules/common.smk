@@ -10,6 +10,7 @@ from alzflow.settings.places import OWN_DOWNLOAD
 from alzflow.workflow import paths
 from alzflow.workflow.exhibits import exhibits
 from alzflow.workflow.invocation import Untracked
+from alzflow.workflow.needs import Needs
 from alzflow.workflow.scan_inputs import ScanInputs, all_of, at_baseline
 from alzflow.workflow.sources import custom_atlas
 from alzflow.workflow.study import Study
@@ -18,6 +19,7 @@ study = Study(workflow, lambda: checkpoints.index.get())
 scans = ScanInputs(study)
 settings = study.settings
 step = study.step
+needs = Needs(workflow)
 
 # Every rule runs this. The arguments arrive on standard input, which has no length limit.
 LAUNCH = "{params.launch} {log:q} <<< {params.arguments:q}"

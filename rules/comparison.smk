@@ -26,8 +26,7 @@ rule compare_people:
     conda:
         "../envs/papers.yaml"
     resources:
-        mem_mb=2000,
-        runtime=10,
+        **needs(mem_mb=2000, runtime=10),
     params:
         **step(
             "compare_people",
@@ -59,8 +58,7 @@ rule compare_fit:
     conda:
         "../envs/papers.yaml"
     resources:
-        mem_mb=4000,
-        runtime=720,
+        **needs(mem_mb=4000, runtime=720),
     params:
         **step(
             "compare_fit",
@@ -94,8 +92,7 @@ rule compare_summarise:
     conda:
         "../envs/papers.yaml"
     resources:
-        mem_mb=2000,
-        runtime=60,
+        **needs(mem_mb=2000, runtime=60),
     params:
         **step(
             "compare_summarise",
@@ -120,8 +117,7 @@ rule audit_fit:
     conda:
         "../envs/papers.yaml"
     resources:
-        mem_mb=4000,
-        runtime=720,
+        **needs(mem_mb=4000, runtime=720),
     params:
         **step(
             "audit_fit",
@@ -153,8 +149,7 @@ rule audit_summarise:
     conda:
         "../envs/papers.yaml"
     resources:
-        mem_mb=2000,
-        runtime=30,
+        **needs(mem_mb=2000, runtime=30),
     params:
         **step(
             "audit_summarise",
@@ -178,8 +173,14 @@ rule comparison_draw:
         lambda wildcards: comparison.summaries(wildcards.analysis),
     output:
         paths.RESULTS / "{analysis}" / paths.DRAWN.name,
-        report(directory(paths.RESULTS / "{analysis}" / paths.TABLES.name), **exhibits("tsv", "{analysis}")),
-        report(directory(paths.RESULTS / "{analysis}" / paths.FIGURES.name), **exhibits("png", "{analysis}")),
+        report(
+            directory(paths.RESULTS / "{analysis}" / paths.TABLES.name),
+            **exhibits("tsv", "{analysis}"),
+        ),
+        report(
+            directory(paths.RESULTS / "{analysis}" / paths.FIGURES.name),
+            **exhibits("png", "{analysis}"),
+        ),
     log:
         "logs/{analysis}/draw.log",
     wildcard_constraints:
@@ -187,8 +188,7 @@ rule comparison_draw:
     conda:
         "../envs/papers.yaml"
     resources:
-        mem_mb=1000,
-        runtime=10,
+        **needs(mem_mb=1000, runtime=10),
     params:
         **step(
             "comparison_draw",

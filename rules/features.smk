@@ -7,11 +7,12 @@ rule regional:
         paths.SCAN.block("gm_{atlas}"),
     log:
         "logs/regional/sub-{label}_ses-{session}_{atlas}.log",
+    group:
+        "scans"
     conda:
         "../envs/imaging.yaml"
     resources:
-        mem_mb=1500,
-        runtime=10,
+        **needs.in_group(mem_mb=1000, runtime=2),
     params:
         **step(
             "regional",
@@ -32,11 +33,12 @@ rule texture:
         paths.SCAN.block("texture"),
     log:
         "logs/texture/sub-{label}_ses-{session}.log",
+    group:
+        "scans"
     conda:
         "../envs/imaging.yaml"
     resources:
-        mem_mb=1000,
-        runtime=10,
+        **needs.in_group(mem_mb=500, runtime=2),
     params:
         **step(
             "texture",
@@ -62,8 +64,7 @@ rule scan_block:
     conda:
         "../envs/tables.yaml"
     resources:
-        mem_mb=1000,
-        runtime=10,
+        **needs(mem_mb=1000, runtime=10),
     params:
         **step(
             "scan_block",
@@ -85,11 +86,11 @@ rule sheet_block:
         "logs/block/{block}.log",
     wildcard_constraints:
         block="|".join([*settings["cohort"]["blocks"], *TABLE_BLOCKS]),
+    localrule: True
     conda:
         "../envs/tables.yaml"
     resources:
-        mem_mb=1000,
-        runtime=10,
+        **needs(mem_mb=1000, runtime=10),
     params:
         **step(
             "sheet_block",
@@ -116,8 +117,7 @@ rule snp_block:
     conda:
         "../envs/tables.yaml"
     resources:
-        mem_mb=2000,
-        runtime=600,
+        **needs(mem_mb=2000, runtime=600),
     params:
         **step(
             "snp_block",
@@ -148,8 +148,7 @@ rule vbm:
     conda:
         "../envs/papers.yaml"
     resources:
-        mem_mb=2000,
-        runtime=120,
+        **needs(mem_mb=2000, runtime=120),
     params:
         **step(
             "vbm",

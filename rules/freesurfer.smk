@@ -10,8 +10,7 @@ rule freesurfer:
     conda:
         "../envs/imaging.yaml"
     resources:
-        mem_mb=12000,
-        runtime=1440,
+        **needs(mem_mb=12000, runtime=1440),
     params:
         **step(
             "freesurfer",
@@ -41,8 +40,7 @@ rule freesurfer_block:
     conda:
         "../envs/tables.yaml"
     resources:
-        mem_mb=1000,
-        runtime=10,
+        **needs(mem_mb=1000, runtime=10),
     params:
         **step(
             "freesurfer_block",

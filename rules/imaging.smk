@@ -7,8 +7,7 @@ rule template:
     conda:
         "../envs/imaging.yaml"
     resources:
-        mem_mb=2000,
-        runtime=30,
+        **needs(mem_mb=2000, runtime=30),
     params:
         **step("template", folder=paths.TEMPLATE, description=paths.DESCRIPTION),
     shell:
@@ -24,11 +23,11 @@ rule atlas:
     log:
         "logs/atlas/{atlas}.log",
     priority: 1
+    localrule: True
     conda:
         "../envs/imaging.yaml"
     resources:
-        mem_mb=2000,
-        runtime=30,
+        **needs(mem_mb=2000, runtime=30),
     params:
         **step(
             "atlas",
@@ -53,11 +52,12 @@ rule t1:
         paths.SCAN.status,
     log:
         "logs/t1/sub-{label}_ses-{session}.log",
+    group:
+        "scans"
     conda:
         "../envs/imaging.yaml"
     resources:
-        mem_mb=2000,
-        runtime=30,
+        **needs.in_group(mem_mb=1500, runtime=10),
     params:
         **step(
             "t1",

@@ -9,8 +9,7 @@ rule longitudinal_grid:
     conda:
         "../envs/imaging.yaml"
     resources:
-        mem_mb=1500,
-        runtime=10,
+        **needs(mem_mb=1500, runtime=10),
     params:
         **step(
             "longitudinal_grid",
@@ -34,11 +33,12 @@ rule baseline_volume:
         "logs/longitudinal/sub-{label}_ses-{session}.log",
     wildcard_constraints:
         session="M000",
+    group:
+        "scans"
     conda:
         "../envs/imaging.yaml"
     resources:
-        mem_mb=1500,
-        runtime=10,
+        **needs.in_group(mem_mb=1500, runtime=3),
     params:
         **step(
             "baseline_volume",
@@ -61,11 +61,12 @@ rule follow_up:
         "logs/longitudinal/sub-{label}_ses-{session}.log",
     wildcard_constraints:
         session="M(?!000)[0-9]+",
+    group:
+        "scans"
     conda:
         "../envs/imaging.yaml"
     resources:
-        mem_mb=1500,
-        runtime=30,
+        **needs.in_group(mem_mb=1500, runtime=3),
     params:
         **step(
             "follow_up",
@@ -96,8 +97,7 @@ rule intensity:
     conda:
         "../envs/papers.yaml"
     resources:
-        mem_mb=2000,
-        runtime=120,
+        **needs(mem_mb=2000, runtime=120),
     params:
         **step(
             "intensity",

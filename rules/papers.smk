@@ -11,8 +11,7 @@ rule fit:
         "../envs/papers.yaml"
     threads: study.fit_threads
     resources:
-        mem_mb=study.fit_memory,
-        runtime=240,
+        **needs(mem_mb=study.fit_memory, runtime=240),
     params:
         **step(
             "fit",
@@ -42,8 +41,7 @@ rule summarise:
     conda:
         "../envs/papers.yaml"
     resources:
-        mem_mb=2000,
-        runtime=10,
+        **needs(mem_mb=2000, runtime=10),
     params:
         **step("summarise", fits=study.fits, folder=paths.PAPER, simulated=study.simulated),
     shell:
@@ -66,8 +64,7 @@ rule draw:
     conda:
         "../envs/papers.yaml"
     resources:
-        mem_mb=2000,
-        runtime=30,
+        **needs(mem_mb=2000, runtime=30),
     params:
         **step(
             "draw",

@@ -8,11 +8,12 @@ rule pet:
         paths.PET.status,
     log:
         "logs/pet/sub-{label}_ses-{session}.log",
+    group:
+        "scans"
     conda:
         "../envs/imaging.yaml"
     resources:
-        mem_mb=2000,
-        runtime=30,
+        **needs.in_group(mem_mb=1500, runtime=5),
     params:
         **step(
             "pet",
@@ -37,11 +38,12 @@ rule pet_regional:
         paths.PET.block("pet_{atlas}"),
     log:
         "logs/pet_regional/sub-{label}_ses-{session}_{atlas}.log",
+    group:
+        "scans"
     conda:
         "../envs/imaging.yaml"
     resources:
-        mem_mb=1500,
-        runtime=10,
+        **needs.in_group(mem_mb=1000, runtime=2),
     params:
         **step(
             "pet_regional",

@@ -20,8 +20,7 @@ rule model:
         "../envs/papers.yaml"
     threads: study.fit_threads
     resources:
-        mem_mb=study.fit_memory,
-        runtime=240,
+        **needs(mem_mb=study.fit_memory, runtime=240),
     params:
         **step(
             "model",
@@ -57,8 +56,7 @@ rule apply_models:
     conda:
         "../envs/papers.yaml"
     resources:
-        mem_mb=2000,
-        runtime=60,
+        **needs(mem_mb=2000, runtime=60),
     params:
         **step(
             "apply_models",

@@ -12,11 +12,12 @@ rule radiomics_regions:
         paths.RADIOMICS_REGIONS,
     log:
         "logs/radiomics_regions/sub-{label}_ses-{session}.log",
+    group:
+        "scans"
     conda:
         "../envs/imaging.yaml"
     resources:
-        mem_mb=1000,
-        runtime=10,
+        **needs.in_group(mem_mb=1000, runtime=2),
     params:
         **step(
             "radiomics_regions",
@@ -38,11 +39,12 @@ rule radiomics:
         paths.SCAN.block("radiomics"),
     log:
         "logs/radiomics/sub-{label}_ses-{session}.log",
+    group:
+        "scans"
     conda:
         "../envs/radiomics.yaml"
     resources:
-        mem_mb=1000,
-        runtime=10,
+        **needs.in_group(mem_mb=1000, runtime=5),
     params:
         **step(
             "radiomics",
@@ -65,11 +67,12 @@ rule radiomics_texture:
         paths.SCAN.block("texture_pyradiomics"),
     log:
         "logs/radiomics_texture/sub-{label}_ses-{session}.log",
+    group:
+        "scans"
     conda:
         "../envs/radiomics.yaml"
     resources:
-        mem_mb=1000,
-        runtime=10,
+        **needs.in_group(mem_mb=1000, runtime=5),
     params:
         **step(
             "radiomics_texture",

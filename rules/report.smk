@@ -14,11 +14,11 @@ rule provenance:
         "logs/provenance/{part}.log",
     wildcard_constraints:
         part="|".join(PARTS),
+    localrule: True
     conda:
         "../envs/tables.yaml"
     resources:
-        mem_mb=1000,
-        runtime=10,
+        **needs(mem_mb=1000, runtime=10),
     params:
         **step(
             "provenance",
@@ -47,11 +47,11 @@ rule report_page:
         report(directory(paths.RESULTS / "overview" / "figures"), **exhibits("png", "Overview")),
     log:
         "logs/report.log",
+    localrule: True
     conda:
         "../envs/papers.yaml"
     resources:
-        mem_mb=2000,
-        runtime=10,
+        **needs(mem_mb=2000, runtime=10),
     params:
         **step(
             "report",

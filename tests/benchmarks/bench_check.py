@@ -1,9 +1,10 @@
 """`alzflow check`, and the planning of a run, on a made-up download of ADNI's full size.
 
 The tables are as wide as ADNI's. Every slice is a link to one tiny DICOM file.
-With a folder as its argument, the download is kept there for the next run.
+The rerun finds empty files in place of the results, and Snakemake's real records of them.
 """
 
+import argparse
 import csv
 import os
 import random
@@ -19,9 +20,11 @@ from children import ALZFLOW, measure
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from series_samples import write_dicom
 
-PEOPLE, MONTHS, SCANNED, SLICES = 2500, (0, 6, 12, 24, 36, 48), 4, 176
-TARGET_SECONDS, TARGET_MB = 30, 1000
-READS_EVERY_IMAGE = "first plan, which fingerprints every image"
+PEOPLE, MONTHS, SCANNED, SLICES, PET_SLICES = 2500, (0, 6, 12, 24, 36, 48), 4, 176, 96
+# Seconds and megabytes.
+CHECKING, PLANNING = (30, 1000), (60, 2000)
+# A packaged atlas, so that nothing is downloaded.
+SETTINGS = "gupta2019: {blocks: [gm_aal, pet_aal, csf, apoe]}\n"
 draw = random.Random(0)
 
 
@@ -113,13 +116,13 @@ def visit(person, month):
     )
 
 
-def write_table(path, width, rows, columns):
+def write_table(path, people, width, rows, columns):
     keys = ["PHASE", "PTID", "RID", "VISCODE", "VISCODE2", "EXAMDATE"]
     others = [f"OTHER_{n}" for n in range(width - len(keys) - len(columns))]
     with path.open("w", newline="") as file:
         writer = csv.writer(file, quoting=csv.QUOTE_ALL)
         writer.writerow([*keys, *columns, *others])
-        for person in range(PEOPLE):
+        for person in range(people):
             for month in MONTHS[:rows] if rows <= len(MONTHS) else [0] * rows:
                 rid, ptid, day = visit(person, month)
                 code = f"m{month:02d}" if month else "bl"
@@ -128,50 +131,71 @@ def write_table(path, width, rows, columns):
                 writer.writerow(["ADNI2", ptid, rid, code, code, day, *values, *filling])
 
 
-def write_images(root):
+def write_series(folder, original, slices):
+    image = folder.name[1:]
+    ptid, description = folder.parts[-4:-2]
+    folder.mkdir(parents=True)
+    for n in range(slices):
+        name = f"ADNI_{ptid}_{description}_br_raw_20120320092112123_{n}_S{image}_I{image}.dcm"
+        os.link(original, f"{folder}/{name}")
+
+
+def write_images(root, people):
+    """Four T1s of everybody, and a baseline PET of every second person."""
     voxels = np.ones((4, 4, 1), np.uint16)
-    for person in range(PEOPLE):
+    for person in range(people):
         (original,) = write_dicom(root.parent / "slices" / str(person), voxels, tesla=3)
-        for number, month in enumerate(MONTHS[:SCANNED]):
+        series = [("MPRAGE", month, SLICES) for month in MONTHS[:SCANNED]]
+        series += [("ADNI_Brain_PET__Raw_FDG", 0, PET_SLICES)] * (person % 2)
+        for number, (description, month, slices) in enumerate(series):
             _, ptid, day = visit(person, month)
-            image = person * SCANNED + number + 1
-            folder = root / "ADNI" / ptid / "MPRAGE" / f"{day}_09_30_12.0" / f"I{image}"
-            folder.mkdir(parents=True)
-            for n in range(SLICES):
-                name = f"ADNI_{ptid}_MR_MPRAGE_br_raw_20120320092112123_{n}_S{image}_I{image}.dcm"
-                os.link(original, f"{folder}/{name}")
+            image = f"I{person * (SCANNED + 1) + number + 1}"
+            folder = root / "ADNI" / ptid / description / f"{day}_09_30_12.0" / image
+            write_series(folder, original, slices)
 
 
-def main(folder):
+def main(folder, people):
     download, study = folder / "download", folder / "study"
     if not download.exists():
-        write_images(download)
+        write_images(download, people)
         for name, table in TABLES.items():
-            write_table(download / f"{name}_02Mar2026.csv", *table)
+            write_table(download / f"{name}_02Mar2026.csv", people, *table)
     shutil.rmtree(study, ignore_errors=True)
     measure(ALZFLOW, "init", study, "--adni", download)
-    planning = ("run", study, "cohort", "--dry-run", "--quiet", "rules")
-    commands = {
-        "check": ("check", study),
-        "index": ("run", study, "results/cohort/index.json"),
-        READS_EVERY_IMAGE: planning,
-        "any later plan": planning,
-    }
-    missed = False
-    for name, arguments in commands.items():
+    with (study / "config.yaml").open("a") as config:
+        config.write(SETTINGS)
+    missed = []
+
+    def timed(name, limits, expected, *arguments):
         # The results of 10,000 scans may not fit on this disk, and check is right to say so.
         wall, cpu, megabytes, output = measure(ALZFLOW, *arguments, may_fail_with="Make room")
-        found = (
-            f"{PEOPLE} participants, {PEOPLE * len(MONTHS)} visits, {PEOPLE * SCANNED} with a T1"
-        )
-        if name == "check" and found not in output:
+        if expected not in output:
             sys.exit(output)
-        print(f"{name}: {wall:.1f} s ({cpu:.1f} s of CPU), {megabytes:.0f} MB", flush=True)
-        missed |= megabytes > TARGET_MB or (wall > TARGET_SECONDS and name != READS_EVERY_IMAGE)
-    print(f"Target: {TARGET_SECONDS} s and {TARGET_MB} MB each, but no time for the first plan")
-    return int(missed)
+        seconds, most = limits
+        print(
+            f"{name}: {wall:.1f} s ({cpu:.1f} s of CPU), {megabytes:.0f} MB; "
+            f"target {seconds} s, {most} MB",
+            flush=True,
+        )
+        missed.append(wall > seconds or megabytes > most)
+        return output
+
+    found = f"{people} participants, {people * len(MONTHS)} visits, {people * SCANNED} with a T1"
+    timed("check", CHECKING, found, "check", study)
+    timed("index", CHECKING, "Done", "run", study, "results/cohort/index.json")
+    planning = ("follow_up", "run", study, "--dry-run", "--quiet", "rules")
+    timed("first plan, which reads every image that it needs", PLANNING, *planning)
+    output = timed("any later plan", PLANNING, *planning)
+    print(output[output.rindex("Job stats:") :].partition("\n\n")[0])
+    measure(sys.executable, Path(__file__).with_name("pretended_run.py"), study)
+    timed("rerun with nothing to do", PLANNING, "Everything is up to date", "run", study)
+    return int(any(missed))
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", nargs="?", help="keeps the download for the next run")
+    parser.add_argument("--people", type=int, default=PEOPLE)
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        sys.exit(main(Path(sys.argv[1] if sys.argv[1:] else scratch).resolve()))
+        sys.exit(main(Path(options.folder or scratch).resolve(), options.people))

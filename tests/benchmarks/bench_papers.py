@@ -33,11 +33,10 @@ BLOCKS = {
 }
 
 
-def write_study(paper, folder):
+def write_study(paper, folder, groups):
     """Correlated measures, of which three in each block follow the disease, but not so closely
     that a search could stop early."""
     rng = np.random.default_rng(0)
-    groups = GROUPS[paper]
     severity = np.repeat(np.linspace(1, 0, len(groups)), list(groups.values()))[:, None]
     n = len(severity)
     columns = {
@@ -89,7 +88,7 @@ def run_xiao2017(folder):
 
 def cost_of(paper, folder):
     if paper != "xiao2017":
-        write_study(paper, folder)
+        write_study(paper, folder, GROUPS[paper])
         return measure(ALZFLOW, "run", folder, paper, "--cores", CORES)
     from vbm_cohort import write_cohort
 

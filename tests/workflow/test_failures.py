@@ -1,14 +1,17 @@
 """Bad scans are excluded. Crashes, kills and full disks are failures, and exclude nobody."""
 
 import os
-import resource
 import shutil
 import signal
 import subprocess
 import time
 
 import psutil
+import pytest
+from alzflow.workflow import paths
 from harness import ALZFLOW, USUAL, environment, jobs_run, read_rows, rules_of
+from phantoms import write_head
+from test_further_scans import write_pet
 
 STATUS = "results/derivatives/sub-p1/ses-M000/anat/sub-p1_ses-M000_status.json"
 
@@ -48,14 +51,45 @@ def test_a_killed_job_fails_the_run_and_the_next_run_recovers(project, tmp_path)
     assert not list(temporary.iterdir())
 
 
-def test_a_full_disk_is_a_failed_job(project):
-    def refuse_large_files():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (30_000, 30_000))
+@pytest.mark.parametrize(
+    ("rule", "name"),
+    [
+        ("t1", STATUS),
+        ("pet", paths.fill(paths.PET.status, label="p1", session="M000")),
+        ("follow_up", paths.fill(paths.VOLUME.status, label="p1", session="M012")),
+    ],
+    ids=["t1", "pet", "follow_up"],
+)
+def test_lack_of_memory_and_a_full_disk_are_named_and_exclude_nobody(project, rule, name):
+    write_pet(project.input / "pet.nii.gz", seed=0)
+    write_head(project.input / "later.nii.gz", seed=0, atrophy=0.2)
+    first = project.rows[0] | {"month": 0, "pet": "pet.nii.gz", "diagnosis": "MCI"}
+    project.write_sheet([first, first | {"month": 12, "pet": "", "t1": "later.nii.gz"}])
+    project.configure(longitudinal={"voxel_mm": 6})
+    status = project.study / name
+    status.unlink(missing_ok=True)
 
-    (project.study / STATUS).unlink()
-    output = project.run(STATUS, succeeds=False, preexec_fn=refuse_large_files)
-    assert "Failed: t1 p1 M000" in output
-    assert not (project.study / STATUS).exists()
+    def workers():
+        launchers = []
+        for process in psutil.process_iter(["cmdline", "cwd"]):
+            words = process.info["cmdline"] or []
+            if process.info["cwd"] == str(project.study) and words[-3:-2] == [rule]:
+                launchers.append(process)
+        return [one for one in launchers if one.parent() in launchers]
+
+    run = start(project, name, until=workers)
+    workers()[0].kill()  # as the kernel does, to the largest process
+    output = run.communicate()[1]
+    assert run.returncode == 1
+    assert f"Failed: {rule} p1" in output
+    assert "as happens when memory runs out" in output
+    assert not status.exists()
+
+    status.with_name(f".partial-{status.name}").symlink_to("/dev/full")
+    output = project.run(name, succeeds=False)
+    assert f"Failed: {rule} p1" in output
+    assert "The disk is full" in output
+    assert not status.exists()
 
 
 def test_over_a_fifth_failing_stops_and_points_to_the_qc_page(project):

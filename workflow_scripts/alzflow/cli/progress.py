@@ -9,7 +9,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from snakemake_interface_logger_plugins.base import LogHandlerBase
 from snakemake_interface_logger_plugins.common import LogEvent
 
-from alzflow.workflow.launcher import FAILURE_MARK
+from alzflow.workflow.launcher import DISK_FULL, FAILURE_MARK, lacks_room
 
 # Snakemake's own account of a failed job, which repeats the whole command.
 _ECHOES = ("RuleException", "Exiting because a job", "At least one job", "WorkflowError:\nAt least")
@@ -38,6 +38,7 @@ class LogHandler(LogHandlerBase):
         self._task = self._bar.add_task("", total=None)
         self._running: dict[int, tuple[str, list[Path]]] = {}
         self._finished = ""
+        self._study = Path()
 
     def emit(self, record: logging.LogRecord) -> None:
         details: dict[str, Any] = vars(record)
@@ -45,7 +46,8 @@ class LogHandler(LogHandlerBase):
         if event == LogEvent.JOB_INFO:
             name = " ".join([details["rule_name"], *details["wildcards"].values()])
             # Snakemake may have left the study folder by the time that a failure is shown.
-            logs = [Path(log).absolute() for log in details["log"]]
+            self._study = Path.cwd()
+            logs = [self._study / log for log in details["log"]]
             self._running[details["jobid"]] = name, logs
             self._bar.start()
         elif event == LogEvent.JOB_FINISHED:
@@ -57,7 +59,11 @@ class LogHandler(LogHandlerBase):
         elif event == LogEvent.JOB_ERROR:
             # Snakemake reports each failure again at the end of the run.
             if details["jobid"] in self._running:
-                self._say(_failure(*self._running.pop(details["jobid"])))
+                self._report([details], details["rule_msg"])
+        elif event == LogEvent.GROUP_ERROR:
+            steps = [job for job in details["job_error_info"] if job["jobid"] in self._running]
+            if steps:
+                self._report(steps, " ".join(details["aux_logs"]))
         elif message.startswith("Nothing to be done"):
             self._say("Everything is up to date.")
         elif message.startswith("Creating conda environment"):
@@ -72,16 +78,30 @@ class LogHandler(LogHandlerBase):
             self._bar.stop()
         super().close()
 
+    def _report(self, failed: list[dict[str, Any]], from_scheduler: str | None) -> None:
+        """All the steps of a cluster's group fail together. Those that say why are at fault."""
+        steps = [self._running.pop(job["jobid"]) for job in failed]
+        at_fault = [step for step in steps if _explanation(step[1])]
+        together = ", ".join(name for name, _ in steps), [log for _, own in steps for log in own]
+        for name, logs in at_fault or [together]:
+            self._say(_failure(name, logs, self._study, from_scheduler))
+
     def _say(self, text: str) -> None:
         self._console.print(text, soft_wrap=True)
 
 
-def _failure(job: str, logs: list[Path]) -> str:
+def _failure(job: str, logs: list[Path], study: Path, from_scheduler: str | None) -> str:
+    message = _explanation(logs)
+    if not message and lacks_room(study):
+        message = DISK_FULL
+    elif not message:
+        message = "It ended without a message: it was killed, or ran out of memory or time."
+    if from_scheduler:
+        message += f"\nFrom the scheduler: {from_scheduler}"
+    return f"\nFailed: {job}\n{message}\nLog: {', '.join(map(str, logs))}\n"
+
+
+def _explanation(logs: list[Path]) -> str:
     written = "".join(log.read_text("utf-8", "replace") for log in logs if log.exists())
     _, marked, message = written.rpartition(FAILURE_MARK)
-    if not marked:
-        message = (
-            "It ended without a message: it crashed, was killed (perhaps for lack of memory) "
-            "or found the disk full."
-        )
-    return f"\nFailed: {job}\n{message.strip()}\nLog: {', '.join(map(str, logs))}\n"
+    return message.strip() if marked else ""

@@ -5,6 +5,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Collection
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 from snakemake import cli
@@ -38,7 +39,7 @@ def run(study: Path, forwarded: list[str]) -> int:
     defaults = ["--keep-going", "--rerun-incomplete", "--scheduler=greedy"]
     places = [f"--snakefile={workflow_root() / 'Snakefile'}", f"--directory={study.resolve()}"]
     try:
-        parser, options = cli.parse_args([*defaults, *places, *forwarded])
+        parser, options = cli.parse_args([*defaults, *places, *_with_shipped_profiles(forwarded)])
         options.configfile = [config, *map(Path, options.configfile or [])]
         settings = _check_before_writing(study, options)
         _use_this_machine(options, forwarded)
@@ -58,6 +59,22 @@ def run(study: Path, forwarded: list[str]) -> int:
     if _runs_jobs(options):
         _say_where(study, settings, options.targets)
     return 0
+
+
+def _with_shipped_profiles(forwarded: list[str]) -> list[str]:
+    """`--profile slurm` means ours, unless the user has one of that name."""
+    words = [
+        part
+        for word in forwarded
+        for part in (word.split("=", 1) if word.startswith("--profile=") else [word])
+    ]
+    shipped = {path.name: str(path) for path in (workflow_root() / "config/profiles").iterdir()}
+    return [
+        shipped[word]
+        if before == "--profile" and word in shipped and not cli.get_profile_dir(word)
+        else word
+        for before, word in pairwise(["", *words])
+    ]
 
 
 def _runs_jobs(options: Namespace) -> bool:
@@ -93,6 +110,9 @@ def _use_this_machine(options: Namespace, forwarded: list[str]) -> None:
 def _say_where(study: Path, settings: Settings, named: Collection[str]) -> None:
     """Name only what this run brought up to date: other files may be from older settings."""
     asked = set(named or ["all"]).intersection(TARGETS)
+    if asked == {"prepare"}:
+        print("Done. Runs with these settings and options need no network.", file=sys.stderr)
+        return
     places, left_out = {}, []
     if asked and (study / paths.INDEX).exists():
         plan = Plan(settings, Index.load(study / paths.INDEX))

@@ -3,6 +3,7 @@
 Both come from the same arguments, so a step cannot use a setting that its reruns ignore.
 """
 
+import inspect
 import json
 import shlex
 import sys
@@ -41,6 +42,8 @@ class Untracked:
 class Invoker:
     fingerprints: Fingerprints
     in_conda: bool
+    # The run keeps the records, so its cluster jobs need no recipe and read no image for one.
+    keeps_records: bool = True
 
     def __call__(
         self, step: str, *, loads: Sequence[str] = (), depends: Any = None, **arguments: Any
@@ -54,7 +57,19 @@ class Invoker:
         file depends on the recipe that made them.
         """
 
+        of_scans: dict[tuple[Any, ...], str] = {}
+
         def recipe(wildcards: Any) -> str:
+            if not self.keeps_records:
+                return ""
+            if "label" not in wildcards.keys():  # noqa: SIM118 (it is a list of the values)
+                return worked_out(wildcards)
+            # A scan's recipe is part of those of all its later steps.
+            if (key := tuple(wildcards.items())) not in of_scans:
+                of_scans[key] = worked_out(wildcards)
+            return of_scans[key]
+
+        def worked_out(wildcards: Any) -> str:
             modules = [name.format_map(wildcards) for name in loads]
             code = code_hash(f"alzflow.steps.{step}", *modules)
             tracked = [_resolved(value, wildcards) for value in (depends, *arguments.values())]
@@ -70,6 +85,9 @@ class Invoker:
             values = {name: _resolved(value, wildcards) for name, value in arguments.items()}
             return json.dumps(values, default=_pass)
 
+        # Else it is worked out afresh, twice, for every job.
+        for function in (recipe, command, passed):
+            function.__signature__ = inspect.signature(function)  # type: ignore[union-attr]
         return {"recipe": recipe, "launch": command, "arguments": passed}
 
     def _track(self, value: Path | Source | Pieces | Untracked) -> str | None:
@@ -82,7 +100,7 @@ class Invoker:
 
 def _resolved(value: Any, wildcards: Any) -> Any:
     if isinstance(value, Path):
-        return Path(str(value).format_map(wildcards))
+        return Path(str(value).format_map(wildcards)) if "{" in str(value) else value
     return value(wildcards) if callable(value) else value
 
 

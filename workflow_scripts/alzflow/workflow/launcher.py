@@ -4,6 +4,7 @@ It is run by path, often in a conda env where alzflow is not installed, and take
 alzflow from the installation that it lies in.
 """
 
+import errno
 import faulthandler
 import fcntl
 import gc
@@ -14,6 +15,7 @@ import json
 import os
 import shutil
 import signal
+import subprocess
 import sys
 import tempfile
 import traceback
@@ -31,6 +33,13 @@ PATH_KEY = "$path"
 # Precedes the last lines of a failed job's log, which are the ones meant for the user.
 FAILURE_MARK = "== The step failed =="
 QUOTES_LOGS = "ALZFLOW_QUOTES_LOGS"
+DISK_FULL = "The disk is full, or over its quota. Make room for the study and under TMPDIR."
+OUT_OF_MEMORY = (
+    "Give it more memory: lower `--cores`, or on a cluster raise its `mem_mb` with "
+    "`--set-resources`."
+)
+# A failed job's half-written file is removed, which leaves a full disk about this much room.
+_NO_ROOM_BYTES = 50_000_000
 
 _THREAD_VARIABLES = (
     "ITK_GLOBAL_DEFAULT_NUMBER_OF_THREADS",
@@ -55,29 +64,76 @@ _LIBRARIES = {
 
 
 def main(step: str, threads: str, log: str) -> int:
+    """The step runs in a child, since a process that is killed for its memory cannot say so."""
+    worker = os.fork()
+    if not worker:
+        return _work(step, threads, log)
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda number, _: os.kill(worker, number))
+    _, status, usage = os.wait4(worker, 0)
+    code = os.waitstatus_to_exitcode(status)
+    if code >= 0:
+        return code
+    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    cause = f"crashed ({signal.strsignal(-code)})."
+    if code == -signal.SIGKILL:
+        cause = f"was killed at {megabytes:.0f} MB, as happens when memory runs out. "
+        cause += OUT_OF_MEMORY
+    return _fail(f"The {step} step {cause}", log)
+
+
+def _work(step: str, threads: str, log: str) -> int:
     arguments = json.load(sys.stdin, object_hook=_restore_path)
     for stop in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop, lambda number, _: sys.exit(128 + number))
+        signal.signal(stop, _stop)
     os.environ.update(dict.fromkeys(_THREAD_VARIABLES, threads))
     _load_package()
     from alzflow.errors import InputError
 
-    with _output_to(log):
-        try:
-            with _job_lock(), _private_temporary_folder(log):
-                _place_caches()
-                _import_step(step).run(**arguments)
-                _record_versions(step, Path(log))
-        except InputError as error:
-            message = str(error)
-        except Exception as error:
-            traceback.print_exc()
-            message = f"The {step} step failed: {type(error).__name__}: {error}"
-        else:
-            return 0
-        print(FAILURE_MARK, message, sep="\n", file=sys.stderr)
+    try:
+        with _output_to(log), job_lock(), _private_temporary_folder(log):
+            _place_caches()
+            _import_step(step).run(**arguments)
+            _record_versions(step, Path(log))
+    except InputError as error:
+        return _fail(str(error), log)
+    except Exception as error:
+        message = f"The {step} step failed: {type(error).__name__}: {error}"
+        return _fail(f"{message}\n{_shortage(error)}".strip(), log, traceback.format_exc())
+    return 0
+
+
+def _stop(number: int, _: Any) -> None:
+    # It may come twice, from the terminal and from the parent, and must not cut the tidying short.
+    signal.signal(number, signal.SIG_IGN)
+    sys.exit(128 + number)
+
+
+def _shortage(error: Exception) -> str:
+    killed = (
+        isinstance(error, subprocess.CalledProcessError) and error.returncode == -signal.SIGKILL
+    )
+    if killed or isinstance(error, MemoryError):
+        return f"It ran out of memory. {OUT_OF_MEMORY}"
+    # Compiled libraries report a failed write in their own words.
+    refused = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
+    return DISK_FULL if refused or lacks_room(Path()) else ""
+
+
+def lacks_room(study: Path) -> bool:
+    places = (study, tempfile.gettempdir())
+    return any(shutil.disk_usage(place).free < _NO_ROOM_BYTES for place in places)
+
+
+def _fail(message: str, log: str, details: str = "") -> int:
     # `alzflow run` quotes the log itself, which also works for a job on another machine.
-    if QUOTES_LOGS not in os.environ:
+    is_quoted = QUOTES_LOGS in os.environ
+    try:
+        with Path(log).open("a", encoding="utf-8", errors="backslashreplace") as stream:
+            stream.write(f"{details}{FAILURE_MARK}\n{message}\n")
+    except OSError:  # the disk is full
+        is_quoted = False
+    if not is_quoted:
         print(message, file=sys.stderr)
     return 1
 
@@ -129,11 +185,13 @@ def _output_to(log: str) -> Iterator[None]:
     try:
         yield
     finally:
+        with suppress(OSError):  # else it would follow the message of a failure
+            sys.stdout.flush()
         os.dup2(terminal, 2)
 
 
 @contextmanager
-def _job_lock() -> Iterator[None]:
+def job_lock() -> Iterator[None]:
     """Let the next run see that this job has outlived a killed Snakemake."""
     STATE.mkdir(parents=True, exist_ok=True)
     with JOBS_LOCK.open("a+") as lock:
@@ -147,9 +205,13 @@ def _private_temporary_folder(log: str) -> Iterator[None]:
     job = hashlib.sha256(os.fsencode(Path(log).absolute())).hexdigest()[:16]
     for left_by_a_kill in Path(tempfile.gettempdir()).glob(f"alzflow-{job}-*"):
         shutil.rmtree(left_by_a_kill, ignore_errors=True)
+    shared = tempfile.gettempdir()
     with tempfile.TemporaryDirectory(prefix=f"alzflow-{job}-") as folder:
         os.environ["TMPDIR"] = tempfile.tempdir = folder
-        yield
+        try:
+            yield
+        finally:
+            tempfile.tempdir = shared
 
 
 def _place_caches() -> None:

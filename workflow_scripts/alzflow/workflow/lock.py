@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import IO
 
 from alzflow.errors import InputError
+from alzflow.workflow.handover import withdraw_earlier
 from alzflow.workflow.launcher import JOBS_LOCK, STATE
 
 
@@ -25,6 +26,7 @@ def hold_study(study: Path) -> IO[str] | None:
     except OSError:
         lock.close()
         return None
+    withdraw_earlier(study)
     with (study / JOBS_LOCK).open("a") as jobs:
         try:
             fcntl.flock(jobs, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -31,6 +31,8 @@ TEMPLATE_DONE = TEMPLATE / "template.json"
 ATLASES = RESOURCES / "atlases"
 GRID = GridFiles(RESOURCES / "longitudinal")
 
+ENV_TRIED = Path(".snakemake/alzflow/envs/{env}")
+
 SCAN = ScanFiles(RESULTS / "derivatives/sub-{label}/ses-{session}/anat/sub-{label}_ses-{session}")
 PET = PetFiles(SCAN.prefix.parents[1] / "pet" / SCAN.prefix.name)
 VOLUME = VisitFiles(SCAN.prefix)

@@ -1,9 +1,11 @@
 """The input functions of the rule that records what lies behind a folder of results."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from alzflow.cohort.index import Scan
 from alzflow.cohort.scope import LONGITUDINAL, PET, T1
 from alzflow.imaging.chain_files import chain_files
 from alzflow.papers.registry import PAPERS
@@ -60,12 +62,19 @@ class Provenance:
         if paths.SNPS in made:
             for source in sources.genotype_sources(plan.index):
                 read[source.path.name] = [source.path]
-        for chain in (T1, PET, LONGITUDINAL):
-            for scan in plan.index.pet if chain == PET else plan.index.scans:
-                if chain_files(chain, scan, paths.RESULTS).status in made:
-                    read[f"{scan.stem}_{scan.modality}"] = sources.candidates(scan)
+        for status, scan in self._statuses.items():
+            if status in made:
+                read[f"{scan.stem}_{scan.modality}"] = sources.candidates(scan)
         fingerprints.of(source for own in read.values() for source in own)
         return {name: fingerprints.of(read[name]) for name in sorted(read)}
+
+    @cached_property
+    def _statuses(self) -> dict[Path, Scan]:
+        return {
+            chain_files(chain, scan, paths.RESULTS).status: scan
+            for chain in (T1, PET, LONGITUDINAL)
+            for scan in self._study.plan.scans(chain)
+        }
 
     def _settings(self, part: str) -> Settings:
         """All but those of analyses that it does not use."""

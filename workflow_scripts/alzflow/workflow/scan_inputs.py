@@ -42,13 +42,14 @@ class ScanInputs:
         return override_of(self._scan(T1, wildcards), self._study.settings["qc"])
 
     def _scan(self, chain: str, wildcards: Any) -> Scan:
-        plan = self._study.plan
         if chain not in self._named:
-            # All of the chain's jobs are about to be planned. One call reads their images in
-            # parallel and saves once, and a chain that no target needs has none read.
-            scans = scans_in(plan.index, plan.scope, chain)
-            self._study.fingerprints.of(one for scan in scans for one in sources.candidates(scan))
-            every = plan.index.pet if chain == PET else plan.index.scans
+            if not self._study.is_told:
+                # All of the chain's jobs are about to be planned. One call reads their images in
+                # parallel and saves once, and a chain that no target needs has none read.
+                plan = self._study.plan
+                scans = scans_in(plan.index, plan.scope, chain)
+                self._study.fingerprints.of(one for s in scans for one in sources.candidates(s))
+            every = self._study.every_scan(chain)
             self._named[chain] = {(scan.label, scan.session): scan for scan in every}
         return self._named[chain][wildcards.label, wildcards.session]
 

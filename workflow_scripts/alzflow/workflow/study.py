@@ -1,49 +1,63 @@
 """The Snakefile's view of a study: its settings, and the input functions of its rules."""
 
+import gc
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from snakemake.logging import logger
 
-from alzflow.cohort.index import Index
+from alzflow.cohort.index import Index, Scan
+from alzflow.cohort.scope import PET
 from alzflow.cohort.verdicts import check_overrides
 from alzflow.settings.load import load_settings, shipped
 from alzflow.settings.places import OWN_DOWNLOAD, require_cohort
-from alzflow.workflow import brainnetome, comparison, demo, paths, sources, targets
+from alzflow.workflow import brainnetome, comparison, demo, handover, paths, sources, targets
 from alzflow.workflow.conda_envs import use_conda
 from alzflow.workflow.entrance import given_to
 from alzflow.workflow.fingerprints import Fingerprints
 from alzflow.workflow.invocation import Invoker, Source
-from alzflow.workflow.launcher import STATE
+from alzflow.workflow.launcher import STATE, job_lock
 from alzflow.workflow.lock import hold_study
 from alzflow.workflow.plan import Plan
 from alzflow.workflow.records import require_records
 from alzflow.workflow.stopping import without_traceback
 
 _MOST_THREADS = 8
+# A large plan is millions of objects that all stay in use, so searching them often is wasted.
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 class Study:
     """Methods that take wildcards are for rules to call. Most wait for the checkpoint."""
 
     def __init__(self, workflow: Any, checkpoint: Callable[[], object]) -> None:
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         self._workflow = workflow
         self._checkpoint = checkpoint
         self._plan: Plan | None = None
         self.fingerprints = Fingerprints(STATE / "fingerprints.json")
         self._reached: set[str] = set()
+        self._files: dict[tuple[str, ...], list[Path]] = {}
         with without_traceback():
             given = given_to(workflow)
             self._simulates, self._as_module = given.simulates, given.as_module
-            if self._simulates:
+            self._in_job = handover.is_cluster_job(workflow)
+            self._for_life = ExitStack()
+            if self._in_job:  # between a group's steps too, the next run has to wait for it
+                self._for_life.enter_context(job_lock())
+            self._told = handover.receive(workflow)
+            if self._told:
+                self.settings = self._told.settings
+            elif self._simulates:
                 self.settings = demo.demo_settings(given.overrides)
             else:
                 self.settings = load_settings(given.files, given.overrides)
             require_records(Path.cwd())
             in_conda = use_conda(workflow.deployment_settings)
-        self.step = Invoker(self.fingerprints, in_conda)
+        self.step = Invoker(self.fingerprints, in_conda, keeps_records=not self._in_job)
 
     @without_traceback()
     def hold(self) -> None:
@@ -64,6 +78,11 @@ class Study:
     @property
     @without_traceback()
     def plan(self) -> Plan:
+        if self._told:
+            self._plan = self._plan or Plan(
+                self.settings, Index.load(paths.INDEX), self._told.unobtainable
+            )
+            return self._plan
         self._checkpoint()  # raises until the index is up to date, and Snakemake comes back later
         if self._plan is None:
             index = Index.load(paths.INDEX)
@@ -75,7 +94,25 @@ class Study:
                 plan = Plan(self.settings, index, {brainnetome.NAME: problem})
             self._announce(plan)
             self._plan = plan
+            if not self._workflow.local_exec:
+                self._hand_over(plan)
         return self._plan
+
+    def _hand_over(self, plan: Plan) -> None:
+        scans = [list(map(vars, found)) for found in (plan.index.scans, plan.index.pet)]
+        handover.Handover(
+            self.settings, sorted(self.asked), dict(plan.unobtainable), self._cores, *scans
+        ).send(self._workflow)
+
+    @property
+    def is_told(self) -> bool:
+        return self._told is not None
+
+    def every_scan(self, chain: str) -> list[Scan]:
+        """In a cluster's job, without loading the index."""
+        if self._told:
+            return [Scan(**one) for one in (self._told.pet if chain == PET else self._told.scans)]
+        return self.plan.index.pet if chain == PET else self.plan.index.scans
 
     def _announce(self, plan: Plan) -> None:
         """Whatever the user should know, or mend, before the long work starts."""
@@ -91,7 +128,9 @@ class Study:
 
     @property
     def asked(self) -> set[str]:
-        """This run's targets. A cluster's job has none, and goes by the files that exist."""
+        """This run's targets."""
+        if self._told:
+            return set(self._told.asked)
         if self._as_module:  # the command line names the other workflow's rules
             return self._reached
         dag = self._workflow.dag_settings
@@ -149,13 +188,18 @@ class Study:
     def clinical(self, _: Any) -> Path | None:
         return targets.table_if_any(self.plan, "clinical")
 
+    @property
+    def _cores(self) -> int | None:
+        """The run's limit. A cluster's job would see the size of its node instead."""
+        return self._told.cores if self._told else self._workflow.resource_settings.cores
+
     def fit_threads(self, wildcards: Any) -> int:
         """huang2017 alone is threaded. Its two protocols run side by side."""
-        cores = self._workflow.resource_settings.cores or _MOST_THREADS
+        cores = self._cores or 2 * _MOST_THREADS
         return max(1, min(cores // 2, _MOST_THREADS)) if wildcards.paper == "huang2017" else 1
 
     def fit_memory(self, wildcards: Any) -> int:
-        return 4000 if wildcards.paper == "huang2017" else 2000
+        return 4000 if wildcards.paper in ("huang2017", "xiao2017") else 2000
 
     @without_traceback()
     def drawing_aids(self, wildcards: Any) -> list[Path]:
@@ -171,11 +215,18 @@ class Study:
     def reported_results(self, _: Any) -> list[Path]:
         return [file for paper in self.reported_papers(_) for file in targets.results(paper)]
 
+    @without_traceback()
+    def prepared(self, _: Any) -> list[Path]:
+        self.reach("prepare")
+        return targets.prepared(self.plan)
+
     def target(self, name: str) -> Callable[[Any], list[Path]]:
         @without_traceback()
         def files(_: Any) -> list[Path]:
             self.reach(name)
             reported = self.reported_papers(_) if name in ("report", "all") else []
-            return targets.files(self.plan, name, reported)
+            if (name, *reported) not in self._files:
+                self._files[name, *reported] = targets.files(self.plan, name, reported)
+            return self._files[name, *reported]
 
         return files

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from alzflow.cohort.adni.needs import FREESURFER_BLOCKS
 from alzflow.cohort.scope import LONGITUDINAL, PET, T1, Scope, scans_in
+from alzflow.errors import InputError
 from alzflow.evaluation.tasks import PROTOCOLS
 from alzflow.imaging.atlas_catalogue import ANATOMY
 from alzflow.imaging.chain_files import chain_files
@@ -21,7 +22,7 @@ from alzflow.workflow.plan import BASELINE, Plan
 
 COMPARISONS = ("compare", "audit")
 ANALYSES = (*PAPERS, *COMPARISONS)
-TARGETS = ("cohort", "features", *ANALYSES, "models", "predict", "report", "all")
+TARGETS = ("cohort", "features", *ANALYSES, "models", "predict", "report", "all", "prepare")
 
 
 def files(plan: Plan, target: str, covered: list[str]) -> list[Path]:
@@ -41,6 +42,21 @@ def files(plan: Plan, target: str, covered: list[str]) -> list[Path]:
     if target in ("report", "all"):
         wanted += filter(None, [paths.REPORT, *paths.OVERVIEW, table_if_any(plan, "cognitive")])
     return list(dict.fromkeys(wanted))
+
+
+def prepared(plan: Plan) -> list[Path]:
+    """The template, atlases and conda envs of a default run: all that may need a network."""
+    for name, problem in plan.unobtainable.items():
+        raise InputError(f"The {name} atlas could not be prepared. {problem}")
+    envs = ["tables", "papers"]
+    wanted = []
+    if plan.scans(T1):
+        made = blocks(plan, {"prepare"})
+        atlases = sorted({ANATOMY, *filter(None, map(paths.atlas_of, made))})
+        wanted = [paths.TEMPLATE_DONE, *(f for name in atlases for f in paths.atlas_files(name))]
+        if {"radiomics", "texture_pyradiomics"}.intersection(map(plan.per_scan, made)):
+            envs.append("radiomics")
+    return [*wanted, *(paths.fill(paths.ENV_TRIED, env=env) for env in envs)]
 
 
 def reported(plan: Plan, asked: Set[str]) -> list[str]:
@@ -71,6 +87,8 @@ def _blocks_of(plan: Plan, name: str) -> list[str]:
 
 def blocks(plan: Plan, asked: Set[str]) -> set[str]:
     """The blocks that a run of these targets makes from scans or genotypes."""
+    if "prepare" in asked:
+        asked = {*asked, "all"}
     wanted = {block for name in analyses(plan, asked) for block in _blocks_of(plan, name)}
     if asked & {"features", "all"}:
         wanted.update(plan.blocks)

@@ -1,0 +1,110 @@
+"""The shipped profiles, with a real Slurm. `.ci/run` names this file, and provides for it."""
+
+import re
+import shutil
+import subprocess
+import time
+
+import pytest
+import yaml
+from conftest import HOSTILE_FOLDER
+from harness import ALZFLOW, USUAL, Project, call, jobs_run, read_rows
+
+QUICK_POLLS = {"seconds-between-status-checks": 1, "max-status-checks-per-second": 100}
+
+
+def site_profile(folder, settings):
+    folder.mkdir()
+    (folder / "config.yaml").write_text(yaml.safe_dump(QUICK_POLLS | settings))
+    return folder
+
+
+def submissions():
+    """Every job that Slurm remembers, oldest first."""
+    fields = {"id": "%i", "state": "%T", "what": "%k", "cores": "%C", "memory": "%m"}
+    fields |= {"partition": "%P", "account": "%a"}
+    listed = call("squeue", "-h", "--states=all", "--sort=i", "-o", "|".join(fields.values()))
+    return [dict(zip(fields, line.split("|"), strict=True)) for line in listed.splitlines()]
+
+
+def assert_same_results(ours, plain):
+    def read(name):
+        return (read_rows(results / "xiao2017" / name) for results in (ours, plain))
+
+    keys = ("protocol", "task", "features", "model", "repeat", "fold", "participant")
+    found, expected = (
+        [[row[key] for key in keys] for row in rows] for rows in read("predictions.tsv")
+    )
+    assert found
+    assert found == expected
+    found, expected = (
+        [float(row["value"].replace("n/a", "nan")) for row in rows] for rows in read("metrics.tsv")
+    )
+    assert found == pytest.approx(expected, abs=0.02, nan_ok=True)
+
+
+def test_slurm_retries_a_cancelled_job_and_gives_the_plain_runs_results(finished, tmp_path):
+    project = Project(tmp_path / "a study é")
+    shutil.copytree(finished.project.input, project.input)
+    project.study.mkdir()
+    shutil.copy(finished.project.study / "config.yaml", project.study)
+    site = {
+        "default-resources": {"slurm_account": "lab", "slurm_partition": "site"},
+        "slurm-status-command": "squeue",
+        "slurm-init-seconds-before-status-checks": 1,
+    }
+    profiles = ["--profile", "slurm", "--profile", site_profile(tmp_path / "site", site)]
+    screen = tmp_path / "screen"
+    with (
+        screen.open("w") as stream,
+        subprocess.Popen([ALZFLOW, "run", project.study, *USUAL, *profiles], stderr=stream) as run,
+    ):
+        while not (started := list(project.study.glob("logs/t1/*.log"))):
+            assert run.poll() is None, screen.read_text()
+            time.sleep(0.1)
+        label = re.search("sub-(.*)_ses", started[0].name)[1]
+        (cancelled,) = (job for job in submissions() if f"_{label}_" in job["what"])
+        call("scancel", cancelled["id"])
+    output = screen.read_text()
+    assert run.returncode == 0, output
+    assert output.count("Failed: ") == 1, output
+
+    jobs = submissions()[1:]  # the first saw to it that Slurm works
+    assert {(job["account"], job["partition"]) for job in jobs} == {("lab", "site")}
+    groups = [job for job in jobs if "scans" in job["what"]]
+    assert len(groups) == len(project.rows) + 1
+    assert {job["cores"] for job in groups} == {"1"}
+    attempts = [(job["state"], job["memory"]) for job in groups if f"_{label}_" in job["what"]]
+    assert attempts == [("CANCELLED", "2000M"), ("COMPLETED", "4000M")]
+    assert sum("rule_fit" in job["what"] for job in jobs) == 2
+
+    assert_same_results(project.results, finished.project.results)
+    excluded = read_rows(project.results / "cohort/exclusions.tsv")
+    assert [row["participant"] for row in excluded] == ["broken"]
+    assert not list(tmp_path.rglob("PWNED"))
+    assert "Everything is up to date" in project.run(*USUAL)
+
+
+def test_any_scheduler_keeps_to_the_settings_that_the_run_started_with(tables, tmp_path_factory):
+    plain = Project(shutil.copytree(tables.root, tmp_path_factory.mktemp("plain") / "copy"))
+    plain.run("xiao2017")
+    config = (tables.study / "config.yaml").read_text()
+    submit = tables.root / "submit"
+    submit.write_text('grep -q ^seed config.yaml || echo "seed: 5" >> config.yaml\nsh "$1" >&2\n')
+    site = site_profile(tables.root / "site", {"cluster-generic-submit-cmd": f"sh {submit}"})
+    assert "summarise xiao2017" in jobs_run(
+        tables.run("xiao2017", "--profile=cluster", "--profile", site)
+    )
+    assert (tables.study / "config.yaml").read_text() == f"{config}seed: 5\n"
+    assert_same_results(tables.results, plain.results)
+    (tables.study / "config.yaml").write_text(config)
+    assert "Everything is up to date" in tables.run("xiao2017")
+
+
+def test_a_study_whose_path_would_become_code_is_never_submitted(tables, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("odd") / HOSTILE_FOLDER
+    project = Project(shutil.copytree(tables.root, folder))
+    before = submissions()
+    output = project.run("xiao2017", "--profile", "slurm", succeeds=False)
+    assert "cannot be used on a cluster" in output
+    assert submissions() == before
