@@ -122,3 +122,15 @@ def test_a_failure_on_the_data_names_the_method_and_the_cause(study, name, cause
 def test_faulty_settings_are_refused(settings, message):
     with pytest.raises(InputError, match=message):
         load_settings([], settings)
+
+
+def test_diagnoses_coded_as_numbers_score_as_names_do(tmp_path):
+    forest = {"estimator": "sklearn.ensemble.RandomForestClassifier"}
+    method = own("forest", "csf", **forest, parameters={"n_estimators": 5})
+    visits, aucs = people(12), []
+    for classes in (("AD", "CN"), ("1", "2")):
+        coded = visits.assign(diagnosis=np.resize(classes, len(visits)))
+        study = Study.of(tmp_path, coded, csf=block(visits, 1.5))
+        study.classes = classes
+        aucs.append(study.compare(method)["forest"])
+    assert aucs[0] == aucs[1] > 0.8

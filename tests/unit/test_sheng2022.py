@@ -227,3 +227,15 @@ def test_the_map_paints_a_region_on_its_own_side():
     assert [view.sum() > 300 for view in views[:4]] == [True, False, True, False]
     for deep in views[4:]:
         assert 0 < np.nonzero(deep)[1].max() < deep.shape[1] / 2
+
+
+def test_diagnoses_coded_as_numbers_score_as_names_do(sample):
+    def scores(classes):
+        labels = np.where(sample.labels == "AD", *classes)
+        coded = replace(sample, task=Task(classes), labels=labels)
+        (trial,) = make_plan("sheng2022", request_for(coded)).experiments
+        found = cross_validate(trial.models[:1], trial.folds, coded.participants, labels, classes)
+        assert found["model"].nunique() == 4
+        return found["score"].tolist()
+
+    assert scores(("1", "2")) == scores(("AD", "CN"))

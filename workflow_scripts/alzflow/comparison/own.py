@@ -21,6 +21,7 @@ from alzflow.comparison.inputs import columns_of, features_name
 from alzflow.comparison.roster import Method, estimator_file
 from alzflow.errors import InputError
 from alzflow.evaluation.engine import Model
+from alzflow.methods.numbered import NumberedClasses
 from alzflow.methods.searched import searched
 from alzflow.papers.sample import Sample
 
@@ -41,7 +42,7 @@ def own_model(method: Method, sample: Sample, seed: int) -> Model:
         parts = [("tables", Pipeline(steps), ~is_row), ("vbm", reading, is_row)]
         steps = [("prepare", ColumnTransformer(parts))]
     grid = {f"model__{key}": values for key, values in method.settings.get("grid", {}).items()}
-    tuned = searched(Pipeline([*steps, ("model", estimator)]), grid, seed)
+    tuned = NumberedClasses(searched(Pipeline([*steps, ("model", estimator)]), grid, seed))
     inputs = sample.matrix(columns)
     return Model(features_name(columns), method.name, tuned, inputs, True, columns=columns)
 

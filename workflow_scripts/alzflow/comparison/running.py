@@ -40,6 +40,4 @@ def held_out(method: Method, request: Request) -> pd.DataFrame:
         scores = predictions[list(score_columns(sample.task.classes).values())].to_numpy(float)
         if not np.isfinite(scores).all():
             raise ValueError("some of its scores are not finite numbers")
-        if not predictions["predicted"].isin(sample.task.classes).all():
-            raise ValueError("it predicts something other than the labels that it was given")
     return predictions

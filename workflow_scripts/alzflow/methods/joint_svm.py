@@ -10,6 +10,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.svm import SVC
 
 from alzflow.methods.joint_selection import JointSparseSelector
+from alzflow.methods.numbered import NumberedClasses
 from alzflow.methods.svm_grid import C_GRID, SvmGrid
 from alzflow.methods.tuning import InnerFold, TunedSvm
 
@@ -83,7 +84,7 @@ class JointSelectionSvm(TunedSvm):
     def with_classifier(self, classifier: Any) -> Pipeline:
         """The same fitted selection, with another classifier fitted in place of the SVM."""
         features, labels = self._training
-        fitted = clone(classifier).fit(features, self.classes_[labels])
+        fitted = NumberedClasses(classifier).fit(features, self.classes_[labels])
         return make_pipeline(self.prepare_ or "passthrough", self.selector_, fitted)
 
     def _features(self, X: Any) -> np.ndarray:
