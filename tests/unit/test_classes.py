@@ -86,7 +86,35 @@ def test_everyone_with_mci_has_a_class_or_a_reason_in_any_order(people, random):
     random.shuffle(visits)
     found = select(Task(("MCIc", "MCIs")), visits, {}, (), Admission())
     impaired = [f"p{at}" for at, course in enumerate(people) if course.get(0) == "MCI"]
-    assert sorted([*found.labels, *found.left_out]) == impaired
+    late = [f"p{at}" for at, own in enumerate(people) if 0 not in own and "MCI" in own.values()]
+    assert sorted([*found.labels, *found.left_out]) == sorted(impaired + late)
     for name, label in found.labels.items():
         course = people[int(name[1:])]
         assert (label == "MCIc") == ("AD" in (course.get(12), course.get(24)))
+
+
+@pytest.mark.parametrize("other", ["AD", "CN"])
+def test_a_diagnosis_with_a_plus_in_its_name_is_no_union(other):
+    visits = [Visit(name, 0, name) for name in ("AD+LBD", "AD", "LBD", "CN")]
+    found = select(Task(("AD+LBD", other)), visits, {}, (), Admission())
+    assert found.labels == {"AD+LBD": "AD+LBD", other: other}
+
+
+@pytest.mark.parametrize(
+    ("diagnoses", "expected"),
+    [
+        (["AD", "MCI", "CN", "SMC"], "AD vs MCI+CN"),
+        (["AD", "LMCI", "EMCI", "CN"], "AD vs EMCI+LMCI+CN"),
+        (["AD", "MCI", "control"], "AD vs MCI+control"),
+        (["AD", "CN", "FTD"], "AD vs CN"),
+    ],
+)
+def test_a_papers_union_is_named_by_what_it_holds(diagnoses, expected):
+    (task,) = choose_tasks(None, [Task(("AD", "MCI+CN"))], diagnoses)
+    assert task.name == expected
+
+
+@pytest.mark.parametrize("classes", [("AD", "MCI+CN"), ("MCIc", "MCIs"), ("LMCI", "EMCI")])
+def test_mci_without_a_baseline_has_a_reason(classes):
+    found = select(Task(classes), history("late", {6: "MCI"}), {}, (), Admission())
+    assert found.left_out == {"late": "no diagnosis at baseline"}

@@ -3,10 +3,10 @@
 import hashlib
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations
 
-from alzflow.cohort.stages import severity
+from alzflow.cohort.stages import severity, stage
 from alzflow.errors import InputError
 
 PROTOCOLS = ("nested", "published")
@@ -15,9 +15,14 @@ MAX_DIAGNOSES_TO_PAIR = 10
 
 @dataclass(frozen=True)
 class Task:
-    """Two or more diagnoses, the positive class first."""
+    """Two or more diagnoses, the positive class first. `diagnoses` are the cohort's, if known."""
 
     classes: tuple[str, ...]
+    diagnoses: frozenset[str] = field(default=frozenset(), compare=False)
+
+    def members(self, name: str) -> list[str]:
+        """What a class joins. If somebody's diagnosis is `AD+LBD`, that class joins nothing."""
+        return [name] if name in self.diagnoses else parts(name)
 
     @property
     def name(self) -> str:
@@ -70,7 +75,7 @@ def choose_tasks(
                 )
         return tasks
     if _suit(own, known):
-        return list(own)
+        return [Task(tuple(_as_held(name, present) for name in task.classes)) for task in own]
     if not 2 <= len(present) <= MAX_DIAGNOSES_TO_PAIR:
         raise InputError(
             f"Tasks are made from 2 to {MAX_DIAGNOSES_TO_PAIR} diagnoses, and the cohort has "
@@ -88,6 +93,18 @@ def _suit(own: Sequence[Task], known: set[str]) -> bool:
     if "MCI" in known and not any("MCI" in name for name in placed):
         return False
     return any(usable.issuperset(task.classes) for task in own)
+
+
+def _as_held(name: str, present: set[str]) -> str:
+    """A union, named by what it holds here: `MCI+CN` is `EMCI+LMCI+CN` in a cohort that has those
+    for MCI, and `CN` in one without MCI."""
+    if len(joined := parts(name)) == 1:
+        return name
+    held = []
+    for part in joined:
+        alike = sorted(other for other in present if stage(other) == stage(part))
+        held += [part] if part in present else alike
+    return "+".join(held)
 
 
 def _code(diagnosis: str) -> float:

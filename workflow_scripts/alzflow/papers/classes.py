@@ -8,7 +8,7 @@ from alzflow.cohort.index import Visit
 from alzflow.cohort.outcomes import outcomes
 from alzflow.cohort.stages import IMPAIRED, stage
 from alzflow.errors import InputError
-from alzflow.evaluation.tasks import Task, parts
+from alzflow.evaluation.tasks import Task
 
 CONVERTER, STABLE = "MCIc", "MCIs"
 CONVERSION_MONTHS = 24
@@ -44,7 +44,7 @@ def place(person: Person, task: Task, settings: Mapping[str, Any], protocol: str
     """By baseline diagnosis, ADNI's MCI group or conversion. `MCI+CN` is either of the two."""
     baseline = person.baseline
     names, doubt = {baseline.diagnosis}, None
-    wanted = {part for name in task.classes for part in parts(name)}
+    wanted = {part for name in task.classes for part in task.members(name)}
     if baseline.diagnosis == "MCI":
         if baseline.group in MCI_GROUPS:
             names.add(baseline.group)
@@ -57,7 +57,7 @@ def place(person: Person, task: Task, settings: Mapping[str, Any], protocol: str
             doubt = LeftOut(f"MCI whose visits do not show the diagnosis at {months} months")
         else:
             names.add(CONVERTER if converts else STABLE)
-    found = [name for name in task.classes if names & {name, *parts(name)}]
+    found = [name for name in task.classes if names.intersection(task.members(name))]
     if len(found) > 1:
         raise InputError(
             f"config.yaml: in the task '{task.name}', the same people are both {found[0]} and "

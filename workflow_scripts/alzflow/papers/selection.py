@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from alzflow.cohort.index import Visit
 from alzflow.evaluation.confounds import confounded
 from alzflow.evaluation.tasks import Task
 from alzflow.papers import classes
-from alzflow.papers.classes import LeftOut, Person, Placement
+from alzflow.papers.classes import CONVERTER, MCI_GROUPS, STABLE, LeftOut, Person, Placement
 
 Place = Callable[[Person, Task, Mapping[str, Any], str], Placement]
 
@@ -45,6 +45,7 @@ def select(
     histories = defaultdict(list)
     for visit in sorted(visits, key=lambda visit: (visit.participant, visit.month)):
         histories[visit.participant].append(visit)
+    task = replace(task, diagnoses=frozenset(own[0].diagnosis for own in histories.values()))
     labels, left_out = {}, {}
     for name, history in histories.items():
         blocks = frozenset(block for block, people in measured.items() if name in people)
@@ -63,7 +64,10 @@ def select(
 
 def _placement(person: Person, task: Task, rules: Admission) -> Placement:
     if person.baseline.month != 0 or person.baseline.diagnosis is None:
-        concerned = any(visit.diagnosis in task.classes for visit in person.visits)
+        wanted = {part for name in task.classes for part in task.members(name)}
+        if wanted.intersection([CONVERTER, STABLE, *MCI_GROUPS]):
+            wanted.add("MCI")
+        concerned = any(visit.diagnosis in wanted for visit in person.visits)
         return LeftOut("no diagnosis at baseline") if concerned else None
     placement = rules.place(person, task, rules.settings, rules.protocol)
     lacking = sorted(person.lacking)
