@@ -85,6 +85,22 @@ def test_who_takes_part(course, nested, published):
             assert expected in found.reason
 
 
+@pytest.mark.parametrize(
+    ("course", "expected"),
+    [
+        ("0:MCI 12:MCI 36:AD", "MCIc"),
+        ("0:MCI 12:AD", LeftOut("dementia by the landmark, month 12")),
+        ("0:MCI 24:AD", LeftOut("no diagnosis at the landmark, month 12")),
+        ("0:MCI 12:MCI 36:MCI", None),
+        ("0:CN 12:CN", "CN"),
+        ("0:CN 6:CN 24:CN", LeftOut("no visit at the landmark, month 12")),
+        ("0:AD", None),
+    ],
+)
+def test_converters_against_a_diagnosis_are_not_seen_after_converting(course, expected):
+    assert place(person(course), Task(("MCIc", "CN")), DEFAULTS, "nested") == expected
+
+
 @settings(derandomize=True, max_examples=100)
 @given(st.dictionaries(st.integers(1, 40), st.sampled_from(["CN", "MCI", "AD"]), max_size=5))
 def test_at_baseline_the_classes_are_those_of_every_other_paper(later):

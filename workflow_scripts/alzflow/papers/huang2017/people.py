@@ -18,6 +18,15 @@ def is_conversion(task: Task) -> bool:
     return set(task.classes) == {CONVERTER, STABLE}
 
 
+def names_an_outcome(task: Task) -> bool:
+    """Whether later visits decide a class, as in MCIc vs CN too."""
+    return any({CONVERTER, STABLE}.intersection(task.members(name)) for name in task.classes)
+
+
+def misses_landmark(visits: Sequence[Visit], landmark: int) -> bool:
+    return not any(0 <= landmark - visit.month <= LANDMARK_SLACK_MONTHS for visit in visits)
+
+
 def months_seen(settings: Mapping[str, Any], protocol: str) -> list[int]:
     """The time points of a voxel's features."""
     months = sorted(settings["months"])
@@ -33,9 +42,14 @@ def scan_months(scanned: Collection[int], settings: Mapping[str, Any]) -> set[in
 
 def place(person: Person, task: Task, settings: Mapping[str, Any], protocol: str) -> Placement:
     """MCIc and MCIs are as the protocol defines them, and other classes as everywhere."""
-    if not is_conversion(task) or person.baseline.diagnosis in task.classes:
+    impaired = stage(person.baseline.diagnosis) == IMPAIRED
+    # A sheet may have MCIc and MCIs as its diagnoses.
+    given = {CONVERTER, STABLE} & {person.baseline.diagnosis, *task.diagnoses}
+    if not names_an_outcome(task) or (given and not impaired):
         placement = classes.place(person, task, settings, protocol)
-    elif stage(person.baseline.diagnosis) != IMPAIRED:
+    elif not is_conversion(task):
+        placement = _against_a_diagnosis(person, task, settings, protocol)
+    elif not impaired:
         placement = None
     elif protocol == "published":
         placement = _as_published(person.visits, settings)
@@ -45,6 +59,25 @@ def place(person: Person, task: Task, settings: Mapping[str, Any], protocol: str
     strengths = {visit.field_strength for visit in person.visits if visit.month <= last}
     if isinstance(placement, str) and len(strengths - {None}) > 1:
         return LeftOut(f"scanned at more than one field strength by month {last}")
+    return placement
+
+
+def _against_a_diagnosis(
+    person: Person, task: Task, settings: Mapping[str, Any], protocol: str
+) -> Placement:
+    """For a task like MCIc vs CN, which the paper lacks. Counted from baseline, a conversion could
+    come before scans that are read. The other class needs a visit at the landmark too, or a
+    missing scan would tell the label."""
+    landmark = settings["landmark_month"]
+    horizon = {"conversion_months": landmark + settings["conversion_months"]}
+    placement = classes.place(person, task, horizon, protocol)
+    if not isinstance(placement, str):
+        return placement
+    if stage(person.baseline.diagnosis) == IMPAIRED:
+        outcome = _at_landmark(person.visits, settings)
+        return outcome if isinstance(outcome, LeftOut) else placement
+    if misses_landmark(person.visits, landmark):
+        return LeftOut(f"no visit at the landmark, month {landmark}")
     return placement
 
 
