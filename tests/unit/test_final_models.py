@@ -234,3 +234,34 @@ def test_probabilities_can_be_taken_at_their_word_at_another_prevalence(tmp_path
     for band in (probability < 0.1, probability >= 0.1):
         assert probability[band].mean() == pytest.approx(ill[band].mean(), abs=0.05)
     assert np.mean((probability - ill) ** 2) < 0.9 * ill.var()
+
+
+def test_probabilities_do_not_depend_on_the_size_of_each_fits_scores(tmp_path, monkeypatch):
+    data = write_study(tmp_path / "study", "gupta2019", TWO, 0)
+
+    def probabilities(factor):
+        def resized(self, X):
+            return plain(self, X) * factor(self.shape_fit_[0])
+
+        monkeypatch.setattr(SVC, "decision_function", resized)
+        model, _ = saved("gupta2019", TWO, data, tmp_path / "model.json")
+        scores = score_people(model, data)[0][["score"]].to_numpy()
+        return model.probabilities(scores, {"AD": 0.5, "CN": 0.5})[:, 0]
+
+    plain = SVC.decision_function
+    expected = probabilities(lambda people: 1)
+    assert np.ptp(expected) > 0.3
+    # The folds' models have half of the people, and the final one has all 24.
+    found = probabilities(lambda people: 1 if people == 24 else 20)
+    np.testing.assert_allclose(found, expected, atol=1e-6)
+
+
+def test_a_model_of_single_visits_needs_no_landmark(tmp_path):
+    task = ("MCIc", "MCIs")
+    course = intensity_cohort.courses([None] * 12, [0]).assign(diagnosis=task * 6)
+    scans = intensity_cohort.brains(course, lambda p, _: 20 * (1 - int(p[1:]) % 2))
+    files = intensity_cohort.write_cohort(tmp_path / "study", course, scans)
+    data = StudyData(*files, {"intensity": {"source": "test"}})
+    scored, left_out = score_people(saved("huang2017", task, data, tmp_path / "m.json")[0], data)
+    assert not left_out
+    assert scored["predicted"].tolist() == list(task * 6)

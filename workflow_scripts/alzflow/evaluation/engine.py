@@ -57,7 +57,7 @@ def cross_validate(
         for model in models:
             held_out = model.inputs[fold.test]
             for name, fitted in _fits(model, labels, fold):
-                scores = _scores(fitted, held_out, classes)
+                scores = scores_of(fitted, held_out, classes)
                 if model.threshold_on_test and len(classes) == 2:
                     predicted = _at_youden_point(scores["score"], labels[fold.test], classes)
                 else:
@@ -90,7 +90,8 @@ def _at_youden_point(scores: np.ndarray, truth: np.ndarray, classes: Sequence[st
     return np.where(scores >= thresholds[np.argmax(true_rate - false_rate)], *classes)
 
 
-def _scores(fitted: Any, inputs: np.ndarray, classes: Sequence[str]) -> dict[str, np.ndarray]:
+def scores_of(fitted: Any, inputs: np.ndarray, classes: Sequence[str]) -> dict[str, np.ndarray]:
+    """By the names of `score_columns`."""
     if hasattr(fitted, "decision_function"):
         scores = fitted.decision_function(inputs)
     else:

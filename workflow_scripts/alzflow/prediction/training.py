@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
+from sklearn.preprocessing import StandardScaler
 
-from alzflow.evaluation.engine import Column, cross_validate
+from alzflow.evaluation.engine import Column, cross_validate, scores_of
+from alzflow.evaluation.folds import Fold
 from alzflow.evaluation.metrics import score_columns
 from alzflow.evaluation.scoring import metrics_by_fold
 from alzflow.evaluation.sites import Sites
@@ -74,7 +76,13 @@ def fit_model(card: Card, request: Request, data: StudyData) -> tuple[SavedModel
     """The model, and the estimator that it was frozen from."""
     sample, classes = request.sample, card.classes
     model, folds = headline_of(make_plan(card.paper, request))
-    held_out = cross_validate([model], folds, sample.participants, sample.labels, classes)
+    units: dict[int, StandardScaler] = {}
+
+    def watch(fitted: Any, fold: Fold, inputs: np.ndarray) -> None:
+        units[fold.number] = _unit(fitted, inputs[fold.train], classes)
+
+    people = sample.participants, sample.labels, classes
+    held_out = cross_validate([replace(model, watch=watch)], folds, *people)
     fitted = clone(model.estimator).fit(model.inputs, sample.labels)
     steps, places = freeze(fitted, len(model.columns), classes)
     # A covariate may be an input twice over: of ComBat, and of the model behind it.
@@ -87,7 +95,8 @@ def fit_model(card: Card, request: Request, data: StudyData) -> tuple[SavedModel
     )
     if SITE in used:
         card = replace(card, sites=site_names(sample), cohort_sites=sorted(set(data.sites)))
-    calibration = _calibration(held_out, classes)
+    final = _unit(fitted, model.inputs, classes)
+    calibration = _calibration(_in_unit(final, held_out, units, classes), classes)
     return SavedModel(card, steps, *calibration, training_marks(data, card)), fitted
 
 
@@ -129,6 +138,25 @@ def _limits(values: np.ndarray) -> list[float]:
     positive = low > (high - low) / 100
     limits = (low / 2, high * 2) if positive else (2 * low - high, 2 * high - low)
     return [float(f"{limit:.6g}") for limit in limits]
+
+
+def _unit(fitted: Any, training: np.ndarray, classes: Sequence[str]) -> StandardScaler:
+    return StandardScaler().fit(pd.DataFrame(scores_of(fitted, training, classes)))
+
+
+def _in_unit(
+    final: StandardScaler,
+    held_out: pd.DataFrame,
+    by_fold: Mapping[int, StandardScaler],
+    classes: Sequence[str],
+) -> pd.DataFrame:
+    """Each fit tunes itself, and so has scores of its own size. They are brought to the final
+    model's, by the mean and spread of each fit's scores on its training people."""
+    columns, converted = list(score_columns(classes).values()), held_out.copy()
+    for number, rows in held_out.groupby("fold"):
+        standard = by_fold[number].transform(rows[columns])
+        converted.loc[rows.index, columns] = final.inverse_transform(standard)
+    return converted
 
 
 def _calibration(held_out: pd.DataFrame, classes: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
