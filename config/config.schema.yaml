@@ -31,8 +31,8 @@ properties:
         propertyNames:
           description: >-
             A name has up to 40 lower-case letters, digits and _, starts with a letter, and is
-            none of vbm, intensity and intensity_baseline.
-          pattern: ^(?!(vbm|intensity(_baseline)?)$)[a-z][a-z0-9_]{0,39}$(?!\n)
+            none of visits, vbm, intensity and intensity_baseline.
+          pattern: ^(?!(visits|vbm|intensity(_baseline)?)$)[a-z][a-z0-9_]{0,39}$(?!\n)
         additionalProperties: {type: array, minItems: 1, items: *text}
       participants: *optional_text
       phases:

@@ -3,7 +3,14 @@ description: The settings under `xiao2017:`
 type: object
 additionalProperties: false
 properties:
-  blocks: {type: array, minItems: 1, uniqueItems: true, items: {type: string}}
+  blocks:
+    type: array
+    minItems: 1
+    uniqueItems: true
+    items:
+      type: string
+      not: {enum: [intensity]}
+      description: This paper takes vbm and tables of features, and not intensity.
   vbm:
     type: object
     additionalProperties: false

@@ -74,6 +74,8 @@ def test_any_number_like_name_stays_as_written(load, name):
         ("texture: {planes: {axial: [], coronal: []}}", "has no plane"),
         ("tasks: [AD, CN]", "`tasks`: expected a list"),
         ("cohort: {sheet: a, bids: b}", "both `sheet` and `bids`"),
+        ("cohort: {blocks: {visits: [a]}}", "none of visits, vbm"),
+        ("xiao2017: {blocks: [intensity]}", "and not intensity"),
         ("cohort: {blocks: {../x: [a]}}", "'../x' is not allowed"),
         ('cohort: {blocks: {"x\\n": [a]}}', "is not allowed"),
         ("custom_atlases: {aal: {image: a, labels: b, template: c}}", "a built-in name"),
