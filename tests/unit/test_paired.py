@@ -103,6 +103,11 @@ def test_probabilities_come_close_to_the_true_ones():
     assert ((bins["observed"] - bins["probability"]).abs() < 3 * errors).all()
 
 
+def test_scores_that_point_the_wrong_way_give_the_prevalence():
+    found = probabilities(predictions(-5, ill=40, well=80, repeats=1), CLASSES)
+    np.testing.assert_allclose(found, 1 / 3, atol=0.01)
+
+
 def test_a_probability_owes_nothing_to_the_person_scored():
     """Not through their label, and not through the scores of models that they trained."""
     rows = predictions(1.5)

@@ -96,6 +96,11 @@ def _findings(task: _Task) -> Iterator[str]:
     elif len(behind):
         sentence += " It is significantly ahead of no other method, so the order may be chance."
     yield sentence
+    if task.subgroups.empty:
+        yield (
+            f"{task.name}: there are no results by subgroup, which need {MIN_PER_CLASS} people of "
+            "each class inside the subgroup and outside it."
+        )
     if about["left_out"]:
         losses = "; ".join(f"{n} ({reason})" for reason, n in about["left_out"].items())
         yield f"{task.name}, people left out: {losses}."

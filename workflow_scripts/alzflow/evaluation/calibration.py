@@ -34,7 +34,7 @@ def probabilities(predictions: pd.DataFrame, classes: Sequence[str]) -> np.ndarr
             if set(truth[rest]) != set(classes):
                 found[own] = prevalence[classes[0]]
                 continue
-            fitted = ScoreCalibrator(prevalence).fit(scores[rest], truth[rest])
+            fitted = ScoreCalibrator(prevalence, classes[0]).fit(scores[rest], truth[rest])
             found[own] = fitted.predict_proba(scores[own])[:, sorted(classes).index(classes[0])]
     return found
 

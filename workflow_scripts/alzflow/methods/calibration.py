@@ -25,6 +25,9 @@ class ScoreCalibrator(ClassifierMixin, BaseEstimator):
     ----------
     prevalence : mapping or None
         Each class's share among the people to be scored. None keeps the shares that `fit` sees.
+    rises_with : class or None
+        Of two classes, the one that a higher score speaks for. Scores that point the other way
+        do so by chance: they are not reversed, and everyone is given the prevalence.
 
     Attributes
     ----------
@@ -32,8 +35,11 @@ class ScoreCalibrator(ClassifierMixin, BaseEstimator):
         The probabilities of `classes_` are `softmax(X @ coef_.T + intercept_)`.
     """
 
-    def __init__(self, prevalence: Mapping[Any, float] | None = None) -> None:
+    def __init__(
+        self, prevalence: Mapping[Any, float] | None = None, rises_with: Any = None
+    ) -> None:
         self.prevalence = prevalence
+        self.rises_with = rises_with
 
     def fit(self, X: Any, y: Any) -> Self:
         X, y = validate_data(self, X, y, dtype=float)
@@ -49,6 +55,11 @@ class ScoreCalibrator(ClassifierMixin, BaseEstimator):
         coef, intercept = fitted.coef_ / scaler.scale_, fitted.intercept_
         if k == 2:
             coef, intercept = np.vstack([0 * coef, coef]), np.append(0, intercept)
+            if (
+                self.rises_with is not None
+                and self.classes_[coef[:, 0].argmax()] != self.rises_with
+            ):
+                coef, intercept = 0 * coef, np.log(targets.mean(axis=0))
         self.coef_, self.intercept_ = coef, intercept - coef @ scaler.mean_
         if self.prevalence is not None:
             stated = np.array([self.prevalence[name] for name in self.classes_])

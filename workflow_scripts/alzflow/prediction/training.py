@@ -162,12 +162,8 @@ def _in_unit(
 def _calibration(held_out: pd.DataFrame, classes: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     """`SavedModel.slopes` and `intercepts`."""
     scores = held_out[list(score_columns(classes).values())].to_numpy(float)
-    fitted = ScoreCalibrator(dict.fromkeys(classes, 1 / len(classes))).fit(
+    fitted = ScoreCalibrator(dict.fromkeys(classes, 1 / len(classes)), classes[0]).fit(
         scores, held_out["truth"].to_numpy(str)
     )
     order = [list(fitted.classes_).index(name) for name in classes]
-    slopes, intercepts = fitted.coef_[order].T, fitted.intercept_[order]
-    # Scores that point the wrong way do so by chance. They tell nothing, and are not reversed.
-    if len(classes) == 2 and slopes[0, 0] <= slopes[0, 1]:
-        return np.zeros_like(slopes), np.zeros_like(intercepts)
-    return slopes, intercepts
+    return fitted.coef_[order].T, fitted.intercept_[order]
