@@ -1,5 +1,6 @@
 """The paper's people, inputs, plan and outputs, on a small simulated cohort."""
 
+import json
 from dataclasses import replace
 
 import jsonschema
@@ -160,7 +161,11 @@ def run(folder, files, task=CONVERSION, **changes):
     metrics, people = read_tsv(folder / "metrics.tsv"), read_baseline(files[0])
     fits = [Fit.load(path) for path in paths]
     results = Results(
-        fits, metrics, paper_file("printed.yaml"), people, files[0].parent / "resources"
+        fits,
+        metrics,
+        json.loads(json.dumps(paper_file("printed.yaml"))),
+        people,
+        files[0].parent / "resources",
     )
     outputs = describe(results)
     return results, outputs, {e.number: e.rows for e in outputs.exhibits if isinstance(e, Table)}

@@ -108,13 +108,14 @@ def test_it_opens_with_the_three_figures_side_by_side(report):
     ]
     assert plot.img
     assert "(a) paper: Other people." in report.text
+    assert "Not in this report: gupta2019, huang2017" in report.text
     assert "MCI vs CN was not run: Too few." in report.text
 
 
 def test_the_cohort_is_counted_and_no_one_persons_values_are_shown(report):
     assert rows_of(report.select_one("#overview-table2"))[1:] == [
         ["Listed", "3", "3"],
-        ["Left out: No age", "-1", "-1"],
+        ["Left out (No age)", "-1", "-1"],
     ]
     assert rows_of(report.select_one("#overview-table3"))[:4] == [
         ["Measure", MARKUP, "AD", "All participants"],

@@ -44,10 +44,10 @@ class Methods:
     def _data(self) -> Iterator[str]:
         settings = self.settings
         source = next((text for key, text in _SOURCES.items() if settings["cohort"][key]), "files")
+        source = "a simulation of an ADNI download" if self.simulated else source
         yield (
-            f"{'Simulated data' if self.simulated else 'Data'} were read from {source} and "
-            f"analysed with {self._release('alzflow')}, a Snakemake workflow "
-            f"{self._cite('snakemake')}."
+            f"Data were read from {source} and analysed with {self._release('alzflow')}, a "
+            f"Snakemake workflow {self._cite('snakemake')}."
         )
         if "t1" in self.software:
             engine = settings["imaging"]["engine"]
@@ -76,8 +76,8 @@ class Methods:
             yield (
                 "For voxel intensities, each follow-up scan was aligned rigidly to its baseline "
                 "and, with it, affinely to the template at "
-                f"{settings['longitudinal']['voxel_mm']:g} mm, and its histogram matched to the "
-                "template's."
+                f"{settings['longitudinal']['voxel_mm']:g} mm. Intensities were put on the "
+                "scale of the template's histogram."
             )
 
     def _evaluation(self) -> Iterator[str]:
@@ -111,7 +111,7 @@ class Methods:
                 f"{about['design']}."
             )
         if papers:
-            yield "Each also ran under our reading of its paper's own protocol, leaks included."
+            yield "Each also ran under our reading of its paper's own protocol."
 
     def _comparison(self) -> Iterator[str]:
         if "compare" in self.chapters:

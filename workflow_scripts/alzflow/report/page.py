@@ -10,6 +10,8 @@ from typing import Any
 import yaml
 
 from alzflow.files import read_json
+from alzflow.papers.exhibits import SOURCE_TITLES
+from alzflow.papers.registry import PAPERS
 from alzflow.report.draw import publish
 from alzflow.report.methods import Methods
 from alzflow.report.overview import describe_overview
@@ -20,6 +22,7 @@ from alzflow.tsv import MISSING, read_tsv_text
 
 OVERVIEW = "overview"
 NOT_PAPERS = ("compare", "audit")
+_LONG_TEXT = 24
 _WITH_INTERVAL = re.compile(r"(.+) \((.+ to .+)\)")
 
 
@@ -45,6 +48,7 @@ def write_report(
         simulated=simulated,
         overview=_chapter(results / OVERVIEW, simulated),
         chapters=list(chapters.values()),
+        absent=[paper for paper in PAPERS if paper not in analyses],
         methods=methods.paragraphs(),
         references=methods.references,
         versions=methods.versions(),
@@ -90,8 +94,23 @@ def _content(folder: Path, output: Mapping[str, Any], simulated: bool) -> dict[s
         # The caption says what a simulated table's last column does.
         lines = read_tsv_text(stem.with_suffix(".tsv"))
         header, *rows = (line[:-1] if simulated else line for line in lines)
-        content |= {"header": header, "rows": [list(map(_cell, row)) for row in rows]}
+        cells = [list(map(_cell, row)) for row in rows]
+        content |= {
+            "header": header,
+            "rows": cells,
+            "kinds": _kinds(header, cells, output["stubs"]),
+        }
     return content
+
+
+def _kinds(header: Sequence[str], rows: Sequence[Sequence[tuple]], stubs: int) -> list[str]:
+    """Each column's CSS classes."""
+    kinds = []
+    for at, title in enumerate(header):
+        long = any(len(row[at][0]) > _LONG_TEXT for row in rows)
+        kind = "long" if long else "number" if at >= stubs else ""
+        kinds.append(f"{kind} result" if title == SOURCE_TITLES["nested"] else kind)
+    return kinds
 
 
 def _cell(text: str) -> tuple[str, str | None]:

@@ -26,7 +26,7 @@ def flow_exhibit(flow: Path, number: str) -> Table:
     rows: list[list[str | None]] = []
     for step in table["steps"]:
         lost = step["stage"] != "total"
-        name = f"Left out: {step['step']}" if lost else step["step"]
+        name = f"Left out ({step['step']})" if lost else step["step"]
         rows.append([name, *(count(cell, "-" * lost) for cell in step["cells"])])
     caption = (
         "Participants"

@@ -13,7 +13,8 @@ from alzflow.papers.exhibits import Axes, Chart, Marks
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 SOURCE_COLOURS = {"printed": "#000000", "published": "#D55E00", "nested": "#0072B2"}
 OTHER_COLOURS = ("#009E73", "#E69F00", "#56B4E9", "#CC79A7", "#333333", "#999999", "#F0E442")
-GROUP_WIDTH = 0.8
+# Of a category's room. Dots keep closer, so that it is plain which belong together.
+GROUP_WIDTH = {"bars": 0.8, "dots": 0.62}
 CROWDED = 40
 _GUIDE = {"color": "0.5", "linewidth": 0.8, "linestyle": ":", "zorder": 1}
 
@@ -35,8 +36,8 @@ def draw_chart(chart: Chart, width: float) -> Figure:
 
 def _panel(axes: mpl.Axes, panel: Axes) -> None:
     names = list(dict.fromkeys(x for marks in panel.marks for x in marks.x if isinstance(x, str)))
-    side_by_side = [marks for marks in panel.marks if marks.kind in ("bars", "dots")]
-    step = GROUP_WIDTH / max(len(side_by_side), 1)
+    side_by_side = [marks for marks in panel.marks if marks.kind in GROUP_WIDTH]
+    step = GROUP_WIDTH[side_by_side[0].kind] / len(side_by_side) if side_by_side else 0
     for marks in panel.marks:
         x = np.array([names.index(at) if isinstance(at, str) else at for at in marks.x], float)
         if names and marks in side_by_side:

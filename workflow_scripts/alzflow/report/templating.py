@@ -7,6 +7,7 @@ import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from alzflow.cohort.flow import ALL
+from alzflow.cohort.stages import severity
 from alzflow.files import atomic
 
 
@@ -25,7 +26,9 @@ def write_page(path: Path, template: str, **content: Any) -> None:
 def flow_table(flow: pd.DataFrame) -> dict[str, Any]:
     """Steps down and diagnoses across, from the rows of `cohort_flow`."""
     unknown = "(missing)"
-    groups = sorted(set(flow["diagnosis"].dropna()) - {ALL}, key=str.casefold)
+    groups = sorted(
+        set(flow["diagnosis"].dropna()) - {ALL}, key=lambda name: (severity(name), name)
+    )
     groups += [unknown] * bool(flow["diagnosis"].isna().any())
     steps = []
     for (stage, step), rows in flow.fillna(unknown).groupby(["stage", "step"], sort=False):

@@ -28,6 +28,8 @@ PROTOCOL_NOTE = (
     "curve, which flatters accuracy but not AUC. The two also differ in class weights and splits. "
     "Printed figures are the authors' own, on their 158 ADNI participants."
 )
+OWN_FEATURES = "apoe+csf+gm_brainnetome+pet_brainnetome"
+ATLAS_CAVEAT = "The paper's regions are Brainnetome's, and those here are another atlas's."
 CONVERSION_CAVEAT = (
     "The paper divides MCIc from MCIs at 24 months, and names no least follow-up. Here the window "
     "is the setting conversion_months, and MCIs must be followed throughout it."
@@ -57,10 +59,21 @@ def describe(results: Results) -> Outputs:
     ]
     outputs.notes += [*_notes(comparisons), *common_notes(comparisons)]
     outputs.printed = printed_headlines(comparisons)
+    caveats = []
+    # Fusion on another atlas, as in the demo, is still the paper's method.
+    if not outputs.printed and _kinds(comparisons[0].features) == _kinds(OWN_FEATURES):
+        outputs.printed = printed_headlines(comparisons, OWN_FEATURES)
+        caveats.append(ATLAS_CAVEAT)
     if any(each.in_paper and {CONVERTER, STABLE} & {*each.task.classes} for each in comparisons):
-        outputs.caveats = {"printed": CONVERSION_CAVEAT}
+        caveats.append(CONVERSION_CAVEAT)
         outputs.notes.append(CONVERSION_CAVEAT)
+    if caveats:
+        outputs.caveats = {"printed": " ".join(caveats)}
     return outputs
+
+
+def _kinds(features: str) -> list[str]:
+    return [block.partition("_")[0] for block in features.split("+")]
 
 
 def _notes(comparisons: Sequence[Comparison]) -> Iterator[str]:
@@ -68,7 +81,7 @@ def _notes(comparisons: Sequence[Comparison]) -> Iterator[str]:
     if own and not printed_headlines(own):
         yield (
             f"The model is the {own[0].model} on {own[0].features}, which the paper does not have. "
-            "Printed figures stand only beside the same features and kernel."
+            "Below, printed figures stand only beside the same features and kernel."
         )
     if any(len(each.task.classes) > 2 for each in comparisons):
         yield "Tasks of more than two classes have no ROC curve, and no threshold is chosen."

@@ -19,7 +19,7 @@ MEANINGS = {
 
 def conversion_table(each: Comparison) -> Table:
     months = each.fits[0].details["intervals"]
-    own = each.results.printed["conversions"]
+    own = _by_month(each.results.printed["conversions"])
     # Other settings can split one of the paper's intervals, and its count then fits neither part.
     by_span = {(start, end): str(own[end]) for start, end in pairwise([0, *own])}
     rows = [[PRINTED, *map(by_span.get, pairwise(months)), str(sum(own.values()))]] + [
@@ -40,7 +40,7 @@ def visit_table(comparisons: Sequence[Comparison]) -> Table:
     for each in comparisons:
         for label in each.task.classes:
             stubs = each.task.name, label
-            if printed := each.results.printed["visits"].get(label):
+            if printed := _by_month(each.results.printed["visits"].get(label, {})):
                 rows.append([*stubs, PRINTED, *_with_total([printed.get(m) for m in months])])
             for fit in each.fits:
                 for kind, title in (("visits", "visits"), ("scans", "scans read")):
@@ -96,3 +96,8 @@ def selection_table(comparisons: Sequence[Comparison]) -> Table:
 
 def _with_total(counts: Sequence[int | None]) -> list[str | None]:
     return [None if n is None else str(n) for n in (*counts, sum(filter(None, counts)))]
+
+
+def _by_month(printed: dict[str, int]) -> dict[int, int]:
+    """A step's arguments travel as JSON, whose keys are text."""
+    return {int(month): count for month, count in printed.items()}
