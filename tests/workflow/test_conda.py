@@ -159,7 +159,7 @@ def test_regions_are_carried_by_the_matrix_that_made_the_aligned_brain(finished)
     carried = Volume.load(scan.brain_mask).moved(np.linalg.inv(template_to_scan(scan)))
     inside = carried.resampled(brain, order=0).data > 0
     # A shift of 0.2 mm would move more voxels than this.
-    assert np.sum(inside != (brain.data > 0)) < 0.004 * inside.sum()
+    assert np.sum(inside != (brain.data > 0)) < 0.002 * inside.sum()
 
 
 @pytest.mark.parametrize("grey_levels", [2, 32, 256])

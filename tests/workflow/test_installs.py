@@ -82,14 +82,14 @@ def test_plain_snakemake_in_a_clone_plans_each_paper_with_and_without_settings(
     def snakemake(*arguments):
         return call(sys.executable, "-m", "snakemake", *arguments, "--cores", 2, cwd=clone)
 
-    def plans_each_paper(*options):
-        snakemake("results/cohort/index.json", *options)
-        for paper in PAPERS:
-            plan = snakemake(paper, "--dry-run", "--printshellcmds", *options)
-            assert set(re.findall(r"output: results/(\w+)/outputs.json", plan)) == {paper}
-            assert f"{clone}/workflow_scripts/alzflow/workflow/launcher.py fit" in plan
+    def planned(*arguments):
+        plan = snakemake(*arguments, "--dry-run", "--printshellcmds")
+        assert f"{clone}/workflow_scripts/alzflow/workflow/launcher.py fit" in plan
+        return set(re.findall(r"output: results/(\w+)/outputs.json", plan))
 
-    plans_each_paper()
+    snakemake("results/cohort/index.json")
+    for paper in PAPERS:
+        assert planned(paper) == {paper}
     assert call("git", "status", "--porcelain", cwd=clone) == ""
 
     settings = yaml.safe_load((clone / "config/demo.yaml").read_bytes())
@@ -97,4 +97,5 @@ def test_plain_snakemake_in_a_clone_plans_each_paper_with_and_without_settings(
     (tmp_path / "my.yaml").write_text(
         yaml.safe_dump(settings | {"cohort": {"adni": str(download)}})
     )
-    plans_each_paper("--configfile", tmp_path / "my.yaml")
+    snakemake("results/cohort/index.json", "--configfile", tmp_path / "my.yaml")
+    assert planned(*PAPERS, "--configfile", tmp_path / "my.yaml") == set(PAPERS)

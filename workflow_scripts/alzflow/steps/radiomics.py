@@ -12,6 +12,7 @@ from alzflow.files import read_json, write_json
 def run(brain: Path, labels: Path, description: Path, output: Path) -> None:
     drawn, features = read_json(description), {}
     if "regions" in drawn:
-        voxels, mask = (np.asarray(nib.Nifti1Image.load(path).dataobj) for path in (brain, labels))
+        images = map(nib.Nifti1Image.from_filename, (brain, labels))
+        voxels, mask = (np.asarray(image.dataobj) for image in images)
         features = radiomics_features(voxels, mask, drawn["voxel_mm"], drawn["regions"])
     write_json(output, features)
