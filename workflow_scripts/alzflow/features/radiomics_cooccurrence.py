@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import SimpleITK as sitk
-from radiomics import cMatrices, setVerbosity
+from radiomics import cMatrices
 from radiomics.glcm import RadiomicsGLCM
 
 from alzflow.features.cooccurrence import STEPS
@@ -32,7 +32,6 @@ STATISTICS = {
 
 def cooccurrence_features(image: Path, settings: Mapping[str, Any]) -> dict[str, float]:
     """The `glcm_*` columns of `texture_features`, from the same planes and grey levels."""
-    setVerbosity(logging.ERROR)  # else each matrix is told that its sum average is redundant
     by_plane = defaultdict(list)
     for plane in _planes(image, settings["planes"]):
         for name, value in _of_plane(plane, settings["grey_levels"], settings["distances"]):
@@ -49,6 +48,7 @@ def _of_plane(
     levels = plane * grey_levels // _INTENSITIES
     images = (sitk.GetImageFromArray(a.astype(np.int16)) for a in (levels, mask))
     glcm = _OneDirection(*images, binWidth=1)
+    glcm.logger.setLevel(logging.ERROR)  # else it warns each time that the sum average is redundant
     for distance in distances:
         counts = glcm.count(distance)
         for angle, step in STEPS.items():
