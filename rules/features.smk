@@ -8,7 +8,7 @@ rule regional:
     log:
         "logs/regional/sub-{label}_ses-{session}_{atlas}.log",
     group:
-        "scans"
+        needs.group
     conda:
         "../envs/imaging.yaml"
     resources:
@@ -34,7 +34,7 @@ rule texture:
     log:
         "logs/texture/sub-{label}_ses-{session}.log",
     group:
-        "scans"
+        needs.group
     conda:
         "../envs/imaging.yaml"
     resources:

@@ -53,7 +53,7 @@ rule t1:
     log:
         "logs/t1/sub-{label}_ses-{session}.log",
     group:
-        "scans"
+        needs.group
     conda:
         "../envs/imaging.yaml"
     resources:

@@ -34,7 +34,7 @@ rule baseline_volume:
     wildcard_constraints:
         session="M000",
     group:
-        "scans"
+        needs.group
     conda:
         "../envs/imaging.yaml"
     resources:
@@ -62,7 +62,7 @@ rule follow_up:
     wildcard_constraints:
         session="M(?!000)[0-9]+",
     group:
-        "scans"
+        needs.group
     conda:
         "../envs/imaging.yaml"
     resources:

@@ -9,7 +9,7 @@ rule pet:
     log:
         "logs/pet/sub-{label}_ses-{session}.log",
     group:
-        "scans"
+        needs.group
     conda:
         "../envs/imaging.yaml"
     resources:
@@ -39,7 +39,7 @@ rule pet_regional:
     log:
         "logs/pet_regional/sub-{label}_ses-{session}_{atlas}.log",
     group:
-        "scans"
+        needs.group
     conda:
         "../envs/imaging.yaml"
     resources:

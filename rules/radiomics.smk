@@ -13,7 +13,7 @@ rule radiomics_regions:
     log:
         "logs/radiomics_regions/sub-{label}_ses-{session}.log",
     group:
-        "scans"
+        needs.group
     conda:
         "../envs/imaging.yaml"
     resources:
@@ -40,7 +40,7 @@ rule radiomics:
     log:
         "logs/radiomics/sub-{label}_ses-{session}.log",
     group:
-        "scans"
+        needs.group
     conda:
         "../envs/radiomics.yaml"
     resources:
@@ -68,7 +68,7 @@ rule radiomics_texture:
     log:
         "logs/radiomics_texture/sub-{label}_ses-{session}.log",
     group:
-        "scans"
+        needs.group
     conda:
         "../envs/radiomics.yaml"
     resources:

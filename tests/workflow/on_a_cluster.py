@@ -1,9 +1,9 @@
 """The shipped profiles, with a real Slurm. `.ci/run` names this file, and provides for it."""
 
-import re
 import shutil
 import subprocess
 import time
+from collections import Counter
 
 import pytest
 import yaml
@@ -25,6 +25,10 @@ def submissions():
     fields |= {"partition": "%P", "account": "%a"}
     listed = call("squeue", "-h", "--states=all", "--sort=i", "-o", "|".join(fields.values()))
     return [dict(zip(fields, line.split("|"), strict=True)) for line in listed.splitlines()]
+
+
+def scan_groups():
+    return [job for job in submissions() if job["what"].startswith("rule_scans")]
 
 
 def assert_same_results(ours, plain):
@@ -59,23 +63,21 @@ def test_slurm_retries_a_cancelled_job_and_gives_the_plain_runs_results(finished
         screen.open("w") as stream,
         subprocess.Popen([ALZFLOW, "run", project.study, *USUAL, *profiles], stderr=stream) as run,
     ):
-        while not (started := list(project.study.glob("logs/t1/*.log"))):
+        while not (running := [job for job in scan_groups() if job["state"] == "RUNNING"]):
             assert run.poll() is None, screen.read_text()
-            time.sleep(0.1)
-        label = re.search("sub-(.*)_ses", started[0].name)[1]
-        (cancelled,) = (job for job in submissions() if f"_{label}_" in job["what"])
-        call("scancel", cancelled["id"])
+            time.sleep(0.5)
+        call("scancel", running[0]["id"])
     output = screen.read_text()
     assert run.returncode == 0, output
     assert output.count("Failed: ") == 1, output
 
     jobs = submissions()[1:]  # the first saw to it that Slurm works
     assert {(job["account"], job["partition"]) for job in jobs} == {("lab", "site")}
-    groups = [job for job in jobs if "scans" in job["what"]]
-    assert len(groups) == len(project.rows) + 1
-    assert {job["cores"] for job in groups} == {"1"}
-    attempts = [(job["state"], job["memory"]) for job in groups if f"_{label}_" in job["what"]]
-    assert attempts == [("CANCELLED", "2000M"), ("COMPLETED", "4000M")]
+    assert Counter((job["state"], job["cores"], job["memory"]) for job in scan_groups()) == {
+        ("COMPLETED", "1", "2000M"): len(project.rows) - 1,
+        ("CANCELLED", "1", "2000M"): 1,
+        ("COMPLETED", "1", "4000M"): 1,
+    }
     assert sum("rule_fit" in job["what"] for job in jobs) == 2
 
     assert_same_results(project.results, finished.project.results)

@@ -1,5 +1,6 @@
 """Bad scans are excluded. Crashes, kills and full disks are failures, and exclude nobody."""
 
+import base64
 import os
 import shutil
 import signal
@@ -85,6 +86,7 @@ def test_lack_of_memory_and_a_full_disk_are_named_and_exclude_nobody(project, ru
     assert "as happens when memory runs out" in output
     assert not status.exists()
 
+    status.parent.mkdir(parents=True, exist_ok=True)
     status.with_name(f".partial-{status.name}").symlink_to("/dev/full")
     output = project.run(name, succeeds=False)
     assert f"Failed: {rule} p1" in output
@@ -123,6 +125,15 @@ def test_a_second_run_is_refused_and_a_killed_one_needs_no_unlocking(tables):
         run.communicate()
     tables.run("features")
     assert len(read_rows(tables.results / "features" / "csf.tsv")) == 24
+
+
+def test_a_job_that_a_killed_run_did_not_live_to_record_is_redone(tables):
+    block = "results/features/csf.tsv"
+    tables.run("features")
+    name = base64.urlsafe_b64encode(block.encode()).decode()
+    (tables.study / ".snakemake/metadata" / name).unlink()
+    (tables.study / ".snakemake/incomplete" / name).write_text('{"external_jobid": null}')
+    assert jobs_run(tables.run("features")) == {"sheet_block csf"}
 
 
 def test_results_without_their_records_are_never_called_up_to_date(tables):

@@ -1,4 +1,4 @@
-# Any scheduler. Needs `pip install "alzflow[cluster]"`, and a second profile with the site's
+# Any scheduler. Needs `pip install ".[cluster]"`, and a second profile with the site's
 # cluster-generic-submit-cmd, -status-cmd and -cancel-cmd. See docs/cluster.md.
 executor: cluster-generic
 jobs: 100

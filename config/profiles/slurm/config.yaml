@@ -1,4 +1,4 @@
-# Needs `pip install "alzflow[slurm]"`. It sets no resources, so that a site's own profile, with
+# Needs `pip install ".[slurm]"`. It sets no resources, so that a site's own profile, with
 # its account and partition, can be given beside it. See docs/cluster.md.
 executor: slurm
 # Else the command passes through one more shell, which would expand a `$` in a path.

@@ -7,6 +7,7 @@ from alzflow.workflow.handover import is_cluster_job
 
 # A cluster's job holds up to two Snakemakes beside its step, and they take time to start.
 _SUBMITTED_MB, _SUBMITTED_MINUTES = 500, 2
+_TEMPORARY_MB = 2000
 # Side by side, a group's steps would reserve cores that idle while its T1 is processed.
 _TURN = "turn"
 
@@ -27,7 +28,12 @@ class Needs:
         def minutes(wildcards: Any, attempt: int) -> int:
             return (runtime + _SUBMITTED_MINUTES * self._on_a_cluster) * 2 ** (attempt - 1)
 
-        return {"mem_mb": memory, "runtime": minutes}
+        # Snakemake's default for the disk would measure every input of every job.
+        return {"mem_mb": memory, "runtime": minutes, "disk_mb": _TEMPORARY_MB}
+
+    def group(self, _: Any) -> str | None:
+        """Snakemake would also form groups in a local dry run, which is then slower."""
+        return "scans" if self._on_a_cluster else None
 
     def in_group(self, mem_mb: int, runtime: int) -> dict[str, Any]:
         """For the steps of the group `scans`, which take turns within one submission."""

@@ -1,6 +1,7 @@
-"""Refuses results whose records are lost, since Snakemake would take them to be up to date."""
+"""Results whose records are lost or were never made, which Snakemake takes to be up to date."""
 
 from pathlib import Path
+from typing import Any
 
 from alzflow.errors import InputError
 from alzflow.workflow import paths
@@ -15,3 +16,17 @@ def require_records(study: Path) -> None:
             "of the settings or the input would go unnoticed. Bring that hidden folder along from "
             f"where the study was, or move {study / paths.RESULTS} away to start afresh."
         )
+
+
+def look_for_unrecorded_jobs(dag: Any) -> None:
+    """Snakemake looks for a killed run's jobs only among those known before the checkpoint.
+
+    Any other that wrote its output would keep it, with no recipe by which to notice a change.
+    """
+    after_the_checkpoint = dag.postprocess_after_update
+
+    async def with_the_check() -> None:
+        await dag.check_incomplete()
+        await after_the_checkpoint()
+
+    dag.postprocess_after_update = with_the_check

@@ -22,7 +22,7 @@ from alzflow.workflow.invocation import Invoker, Source
 from alzflow.workflow.launcher import STATE, job_lock
 from alzflow.workflow.lock import hold_study
 from alzflow.workflow.plan import Plan
-from alzflow.workflow.records import require_records
+from alzflow.workflow.records import look_for_unrecorded_jobs, require_records
 from alzflow.workflow.stopping import without_traceback
 
 _MOST_THREADS = 8
@@ -94,6 +94,7 @@ class Study:
                 plan = Plan(self.settings, index, {brainnetome.NAME: problem})
             self._announce(plan)
             self._plan = plan
+            look_for_unrecorded_jobs(self._workflow.dag)
             if not self._workflow.local_exec:
                 self._hand_over(plan)
         return self._plan
