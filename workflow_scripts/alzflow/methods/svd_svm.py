@@ -111,7 +111,7 @@ class SvdSvm(TunedSvm):
         ]
         self.inner_scores_ = np.array([search.held_out for search in searches])
         merits = np.array([search.merit for search in searches])
-        rank, gamma, c = best = np.unravel_index(merits.argmax(), merits.shape)
+        rank, gamma, c = best = tuple(map(int, np.unravel_index(merits.argmax(), merits.shape)))
         self.rank_, self.gamma_, self.c_ = self.ranks_[rank], grid.gamma[gamma], grid.c[c]
         self.best_score_ = float(self.inner_scores_[best])
         self.weights_, self.offset_ = whole.weights[:, : self.rank_], whole.offset[: self.rank_]

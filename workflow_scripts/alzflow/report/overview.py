@@ -67,7 +67,7 @@ def _headlines(folder: Path) -> Iterator[Headline]:
             folder.name,
             task,
             metric,
-            people.get("nested", people.get("published")),
+            people["nested" if "nested" in people else "published"],
             printed.get((task, metric)),
             found.get(("published", metric)),
             found.get(("nested", metric)),

@@ -16,7 +16,7 @@ OTHER_COLOURS = ("#009E73", "#E69F00", "#56B4E9", "#CC79A7", "#333333", "#999999
 # Of a category's room. Dots keep closer, so that it is plain which belong together.
 GROUP_WIDTH = {"bars": 0.8, "dots": 0.62}
 CROWDED = 40
-_GUIDE = {"color": "0.5", "linewidth": 0.8, "linestyle": ":", "zorder": 1}
+_GUIDE: dict = {"color": "0.5", "linewidth": 0.8, "linestyle": ":", "zorder": 1}
 
 
 def draw_chart(chart: Chart, width: float) -> Figure:
@@ -63,11 +63,11 @@ def _panel(axes: mpl.Axes, panel: Axes) -> None:
         axes.set_yticks(range(len(names)), names, fontsize=7)
         axes.set_ylim(len(names) - 0.5, -0.5)
     elif names:
-        slanted = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"}
+        slanted: dict = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"}
         crowded = sum(map(len, names)) > CROWDED
         axes.set_xticks(range(len(names)), names, fontsize=7, **(slanted if crowded else {}))
     axes.tick_params(labelleft=True)
-    axes.grid(axis=up, color="0.92", linewidth=0.6)
+    axes.grid(axis="x" if panel.horizontal else "y", color="0.92", linewidth=0.6)
     axes.set_axisbelow(True)
 
 
@@ -83,7 +83,7 @@ def _marks(axes: mpl.Axes, marks: Marks, x: np.ndarray, step: float, horizontal:
     if marks.kind == "bars":
         (axes.barh if horizontal else axes.bar)(x, y, step, linewidth=0, **look)
     else:
-        style = {
+        styles: dict[str, dict] = {
             "line": {},
             "dashed": {"linestyle": "--", "alpha": 0.65},
             "dots": {
@@ -94,8 +94,8 @@ def _marks(axes: mpl.Axes, marks: Marks, x: np.ndarray, step: float, horizontal:
                 "markersize": 6 if len(y) <= CROWDED else 4,
                 "zorder": 3,
             },
-        }[marks.kind]
-        axes.plot(*((y, x) if horizontal else (x, y)), **look, **style)
+        }
+        axes.plot(*((y, x) if horizontal else (x, y)), **look, **styles[marks.kind])
     if marks.intervals:
         low, high = np.array([pair or (None, None) for pair in marks.intervals], float).T
         if marks.kind in ("line", "dashed"):
