@@ -10,16 +10,17 @@ import time
 from harness import ALZFLOW, USUAL, Project
 
 KILLS = 10
+# Two hold paths. The last lists the software of whichever steps had run by then.
+MAY_DIFFER = ("index.json", "scans.tsv", "provenance.json")
 
 
 def contents(project):
-    """Everything but what holds a path or the time."""
     parts = ("derivatives", "features", "xiao2017", "cohort")
     files = (file for part in parts for file in (project.results / part).rglob("*"))
     return {
         file.relative_to(project.results).as_posix(): file.read_bytes()
         for file in files
-        if file.is_file() and file.name not in ("index.json", "scans.tsv") and file.suffix != ".pdf"
+        if file.is_file() and file.name not in MAY_DIFFER
     }
 
 
@@ -45,8 +46,8 @@ def test_ten_kills_on_one_core_end_as_an_unbroken_run_on_all(finished, tmp_path)
     project.study.mkdir()
     shutil.copy(finished.project.study / "config.yaml", project.study)
     draw = random.Random(0)
-    # The run has nearly forty jobs. The first kill comes while it starts up.
-    for after_jobs in [0, *(draw.randint(2, 4) for _ in range(KILLS - 1))]:
+    # The run has some forty jobs. The first kill comes while it starts up.
+    for after_jobs in [0, *(draw.randint(2, 3) for _ in range(KILLS - 1))]:
         kill_outright(project, after_jobs, draw.uniform(0, 0.8))
     project.run(*USUAL, "--cores=1")
 
