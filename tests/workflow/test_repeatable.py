@@ -47,7 +47,7 @@ def test_ten_kills_on_one_core_end_as_an_unbroken_run_on_all(finished, tmp_path)
     shutil.copy(finished.project.study / "config.yaml", project.study)
     draw = random.Random(0)
     # The run has some forty jobs. The first kill comes while it starts up.
-    for after_jobs in [0, *(draw.randint(2, 3) for _ in range(KILLS - 1))]:
+    for after_jobs in [0, *(draw.randint(1, 3) for _ in range(KILLS - 1))]:
         kill_outright(project, after_jobs, draw.uniform(0, 0.8))
     project.run(*USUAL, "--cores=1")
 
