@@ -141,7 +141,7 @@ def test_dcm2niix_gives_back_the_voxels_in_their_places(tmp_path, content):
     options = Options(people=1, voxel_mm=5)
     record = measure(enrol(options)[0], options.old)[0]
     series = next(one for one in plan_series(record) if one.content == content)
-    write_images(tmp_path, [series], options)
+    write_images(tmp_path, [series], options, workers=1)
     folder = tmp_path / folder_of(series, options)
     subprocess.run([dcm2niix, "-f", "out", "-o", tmp_path, folder], check=True)
 

@@ -113,7 +113,9 @@ def test_a_stopped_job_leaves_no_child_running(results, tmp_path):
     """The script's child holds a pipe open for as long as it lives."""
     os.mkfifo(tmp_path / "pipe")
     reader = os.open(tmp_path / "pipe", os.O_RDONLY | os.O_NONBLOCK)
-    script = f"exec 3>'{tmp_path}/pipe'\n(/bin/sleep 20; echo alive >&3) &\nkill $PPID\nwait\n"
+    script = f"exec 3>'{tmp_path}/pipe'\n(/bin/sleep 20; echo alive >&3) &\n"
+    # On a busy machine, the signal could otherwise come before Popen has returned.
+    script += "/bin/sleep 2\nkill $PPID\nwait\n"
     (tmp_path / "bin" / "recon-all").write_text(f"#!/bin/sh\n{script}")
     before = signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     try:
