@@ -33,14 +33,32 @@ class Image:
     view: Volume
 
     @cached_property
-    def slopes(self) -> list[Volume]:
-        return [self.values.like(slope) for slope in np.gradient(self.values.data)]
+    def _with_slopes(self) -> NDArray:
+        data = self.values.data
+        return np.stack([data, *np.gradient(data)], axis=-1, dtype=np.float32).reshape(-1, 4)
 
     @cached_property
     def _bordered_view(self) -> Volume:
         return Volume(
             np.pad(self.view.data, 1), self.view.affine @ from_matvec(np.eye(3), [-1] * 3)
         )
+
+    def sample_with_slopes(self, points: NDArray) -> NDArray:
+        """The value and its slopes per voxel, of shape (n, 4). Interpolating the four together
+        is quicker than four calls to SciPy."""
+        shape = np.array(self.values.shape)[:, None]
+        at = np.clip(transform_points(np.linalg.inv(self.values.affine), points), 0, shape - 1)
+        low = np.minimum(at.astype(np.intp), shape - 2)
+        shares = np.repeat((at - low).astype(np.float32)[..., None], 4, axis=2)
+        strides = shape[1, 0] * shape[2, 0], shape[2, 0], 1
+
+        def along(axis: int, voxels: NDArray) -> NDArray:
+            if axis == 3:
+                return self._with_slopes.take(voxels, axis=0)
+            near, far = along(axis + 1, voxels), along(axis + 1, voxels + strides[axis])
+            return near + shares[axis] * (far - near)
+
+        return along(0, low[0] * strides[0] + low[1] * strides[1] + low[2])
 
     def sees(self, points: NDArray) -> NDArray:
         return self._bordered_view.nearest(points)
@@ -66,9 +84,10 @@ class Target:
         )
         self.points = self.points[:, np.argsort(block, kind="stable")]
         # Blocks are padded to one length, so that all are solved in one call.
-        self._filled = np.arange(sizes.max()) < sizes[:, None]
+        filled = np.arange(sizes.max()) < sizes[:, None]
+        self._places, self._shape = np.flatnonzero(filled), filled.shape
         columns = np.array([one.sample(self.points, "nearest") for one in maps]).T
-        self._maps = self._in_blocks(columns / np.abs(columns).max())
+        self._maps = columns / np.abs(columns).max()
 
     def fit(self, image: Image, start: NDArray, tolerance_mm: float, steps: int = 30) -> Fit:
         matrix, move, last_step = start, np.zeros(6), np.zeros(6)
@@ -89,10 +108,15 @@ class Target:
     def correlation(self, image: Image, matrix: NDArray) -> float:
         return self._step(image, matrix)[1]
 
-    def _in_blocks(self, rows: NDArray) -> NDArray:
-        blocks = np.zeros((*self._filled.shape, rows.shape[1]))
-        blocks[self._filled] = rows
-        return blocks
+    def _products(self, rows: NDArray, seen: NDArray) -> tuple[NDArray, NDArray]:
+        """Each block's products of the centred columns, and its count, if it has enough points."""
+        blocks = np.zeros((np.prod(self._shape), rows.shape[1] + 1))
+        blocks[self._places] = np.c_[rows, np.ones(len(rows), rows.dtype)] * seen[:, None]
+        blocks = blocks.reshape(*self._shape, -1)
+        raw = blocks.mT @ blocks
+        raw = raw[raw[:, -1, -1] >= LEAST_POINTS]
+        sums, counts = raw[:, :-1, -1:], raw[:, -1:, -1:]
+        return raw[:, :-1, :-1] - sums * sums.mT / counts, counts.ravel()
 
     def _step(self, image: Image, matrix: NDArray) -> tuple[NDArray, float]:
         """The next shift and turn, and the correlation before them."""
@@ -100,22 +124,17 @@ class Target:
         seen = image.sees(points)
         if seen.mean() < LEAST_IN_VIEW:
             return np.zeros(6), 0.0
-        per_voxel = np.array([slope.sample(points, "nearest") for slope in image.slopes])
-        shifts = (np.linalg.inv(image.values.affine) @ matrix)[:3, :3].T @ per_voxel
-        turns = np.cross(self.points - self._centre[:, None], shifts, axis=0) / RADIUS_MM
-        observed = self._in_blocks(np.c_[image.values.sample(points, "nearest"), shifts.T, turns.T])
-
-        in_view = self._in_blocks(seen[:, None])
-        counts = in_view.sum(axis=1, keepdims=True)
-        columns = np.concatenate([observed, self._maps], axis=2) * in_view
-        columns -= in_view * columns.sum(axis=1, keepdims=True) / counts.clip(1)
-        products = (columns.mT @ columns)[counts.ravel() >= LEAST_POINTS]
+        sampled = image.sample_with_slopes(points)
+        shifts = sampled[:, 1:] @ (np.linalg.inv(image.values.affine) @ matrix)[:3, :3]
+        turns = np.cross(self.points.T - self._centre, shifts) / RADIUS_MM
+        rows = np.concatenate([sampled[:, :1], shifts, turns, self._maps], axis=1, dtype=np.float32)
+        products, counts = self._products(rows, seen)
         total, mixed, maps = products[:, :7, :7], products[:, 7:, :7], products[:, 7:, 7:]
         left = total - mixed.mT @ np.linalg.solve(maps + RIDGE * np.eye(maps.shape[1]), mixed)
         if not left[:, 0, 0].any():
             return np.zeros(6), 0.0
         share = left[:, 0, 0].sum() / total[:, 0, 0].sum()
-        variances = left[:, 0, 0] / (counts[counts >= LEAST_POINTS] - maps.shape[1] - 1)
+        variances = left[:, 0, 0] / (counts - maps.shape[1] - 1)
         return _descent(total, left, variances), float(np.sqrt(max(1 - share, 0)))
 
 
