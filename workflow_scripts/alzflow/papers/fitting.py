@@ -34,12 +34,8 @@ def fit(
     output: Path,
 ) -> None:
     """Store the held-out predictions and all else that the tables and figures need."""
-    sites = Sites.of(evaluation)
-    admission = admitting(PAPERS[paper].admission(settings, protocol), sites)
-    confounds = evaluation.get("confounds", ())
-    sample = load_sample(Task(tuple(classes)), visits, blocks, confounds, admission)
-    folds, repeats = folds_and_repeats(paper, evaluation)
-    request = Request(sample, protocol, settings, folds, repeats, seed, sites=sites)
+    request = make_request(paper, classes, protocol, settings, evaluation, seed, visits, blocks)
+    sample = request.sample
     result = Fit(
         output,
         list(classes),
@@ -49,7 +45,7 @@ def fit(
         sample.participants.tolist(),
         sample.counts,
         sample.left_out,
-        skipped=sample.task.shortfall(sample.counts, folds),
+        skipped=sample.task.shortfall(sample.counts, request.folds),
         labels=sample.labels.tolist(),
     )
     if not result.skipped:
@@ -62,6 +58,25 @@ def fit(
             if protocol == "nested":
                 result.notes += site_notes(request)
     result.save()
+
+
+def make_request(
+    paper: str,
+    classes: Sequence[str],
+    protocol: str,
+    settings: Mapping[str, Any],
+    evaluation: Mapping[str, Any],
+    seed: int,
+    visits: Path,
+    blocks: Mapping[str, Path],
+) -> Request:
+    """The paper's own people and folds for one task."""
+    sites = Sites.of(evaluation)
+    admission = admitting(PAPERS[paper].admission(settings, protocol), sites)
+    confounds = evaluation.get("confounds", ())
+    sample = load_sample(Task(tuple(classes)), visits, blocks, confounds, admission)
+    folds, repeats = folds_and_repeats(paper, evaluation)
+    return Request(sample, protocol, settings, folds, repeats, seed, sites=sites)
 
 
 def _carry_out(plan: Plan, sample: Sample, result: Fit) -> None:

@@ -14,16 +14,12 @@ from alzflow.evaluation.engine import Column, cross_validate, scores_of
 from alzflow.evaluation.folds import Fold
 from alzflow.evaluation.metrics import score_columns
 from alzflow.evaluation.scoring import metrics_by_fold
-from alzflow.evaluation.sites import Sites
-from alzflow.evaluation.tasks import Task
 from alzflow.methods.calibration import ScoreCalibrator
-from alzflow.papers.fitting import headline_of, make_plan
+from alzflow.papers.fitting import headline_of, make_plan, make_request
 from alzflow.papers.harmonising import SITE, site_names
 from alzflow.papers.huang2017.inputs import time_points
 from alzflow.papers.plan import Request, Unsupported
-from alzflow.papers.registry import PAPERS, folds_and_repeats
-from alzflow.papers.sample import VOXEL_BLOCKS, load_sample
-from alzflow.papers.site_rules import admitting
+from alzflow.papers.sample import VOXEL_BLOCKS
 from alzflow.prediction.card import COVARIATES, Card
 from alzflow.prediction.freezing import freeze
 from alzflow.prediction.marks import training_marks
@@ -64,12 +60,9 @@ def final_request(
     data: StudyData,
 ) -> Request:
     """The nested protocol's people, and the folds of its first repeat."""
-    sites = Sites.of(evaluation)
-    admission = admitting(PAPERS[paper].admission(settings, "nested"), sites)
-    task, confounds = Task(tuple(classes)), evaluation["confounds"]
-    sample = load_sample(task, data.visits, data.blocks, confounds, admission)
-    folds, _ = folds_and_repeats(paper, evaluation)
-    return Request(sample, "nested", settings, folds, 1, seed, quick=True, sites=sites)
+    files = data.visits, data.blocks
+    request = make_request(paper, classes, "nested", settings, evaluation, seed, *files)
+    return replace(request, repeats=1, quick=True)
 
 
 def fit_model(card: Card, request: Request, data: StudyData) -> tuple[SavedModel, Any]:
