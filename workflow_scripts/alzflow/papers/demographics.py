@@ -3,7 +3,7 @@
 Printed people are `people: {class: {n, sex, age, ...}}`, as text, under the keys of the measures.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
@@ -16,8 +16,7 @@ MEASURES = {"age": "Age", "mmse": "MMSE"}
 
 def people_table(results: Results, number: str, measures: Mapping[str, str] = MEASURES) -> Table:
     """`measures` maps columns of `results.people`, in lower case, to their headings."""
-    people = results.people.rename(columns=str.lower)
-    people = people.loc[:, ~people.columns.duplicated()].reindex(columns=["sex", *measures])
+    people = in_lower_case(results.people, ["sex", *measures])
     rows: list[list[str | None]] = []
     for name, by_source in _members(results).items():
         for source, members in by_source.items():
@@ -35,6 +34,12 @@ def people_table(results: Results, number: str, measures: Mapping[str, str] = ME
         rows,
         stubs=2,
     )
+
+
+def in_lower_case(people: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
+    """These columns, in whatever case the cohort spells them. One that it lacks is empty."""
+    lowered = people.rename(columns=str.lower)
+    return lowered.loc[:, ~lowered.columns.duplicated()].reindex(columns=columns)
 
 
 def _members(results: Results) -> dict[str, dict[str, set[str]]]:

@@ -12,10 +12,10 @@ _ENGINES = {"greedy": "greedy", "syn": "ANTs' SyN"}
 
 @dataclass
 class Methods:
-    """`software` is as in provenance.json. `chapters` are the analyses' outputs.json, by name."""
+    """`software` is from each provenance.json. `chapters` are each outputs.json, by name."""
 
     settings: Mapping[str, Any]
-    software: Mapping[str, Mapping[str, Sequence[str]]]
+    software: Sequence[Mapping[str, Mapping[str, Sequence[str]]]]
     chapters: Mapping[str, Mapping[str, Any]]
     simulated: bool
     references: list[str] = field(default_factory=list)
@@ -27,7 +27,7 @@ class Methods:
 
     def versions(self) -> dict[str, str]:
         used: dict[str, set[str]] = {}
-        for libraries in self.software.values():
+        for libraries in (each for by_step in self.software for each in by_step.values()):
             for name, versions in libraries.items():
                 used.setdefault(name, set()).update(versions)
         return {name: " and ".join(sorted(used[name])) for name in sorted(used)}
@@ -49,7 +49,7 @@ class Methods:
             f"Data were read from {source} and analysed with {self._release('alzflow')}, a "
             f"Snakemake workflow {self._cite('snakemake')}."
         )
-        if "t1" in self.software:
+        if any("t1" in by_step for by_step in self.software):
             engine = settings["imaging"]["engine"]
             yield (
                 f"T1 scans were corrected for bias with N4 {self._cite('n4')}, registered to the "

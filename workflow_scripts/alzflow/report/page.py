@@ -41,7 +41,7 @@ def write_report(
     chapters = {name: _chapter(results / name, simulated) for name in analyses}
     records = [read_json(results / name / "provenance.json") for name in ("cohort", *analyses)]
     settings = {key: value for record in records for key, value in record["settings"].items()}
-    methods = Methods(settings, _software(records), chapters, simulated)
+    methods = Methods(settings, [record["software"] for record in records], chapters, simulated)
     write_page(
         results / "report.html",
         "report.html",
@@ -57,15 +57,6 @@ def write_report(
             _shareable(settings), sort_keys=False, allow_unicode=True, default_flow_style=None
         ),
     )
-
-
-def _software(records: Sequence[Mapping[str, Any]]) -> dict[str, dict[str, list[str]]]:
-    merged: dict[str, dict[str, list[str]]] = {}
-    for record in records:
-        for step, libraries in record["software"].items():
-            for name, versions in libraries.items():
-                merged.setdefault(step, {}).setdefault(name, []).extend(versions)
-    return merged
 
 
 def _inputs(records: Sequence[Mapping[str, Any]]) -> dict[str, Any]:

@@ -6,6 +6,7 @@ import pandas as pd
 
 from alzflow.cohort.stages import severity
 from alzflow.papers.cells import mean_and_sd
+from alzflow.papers.demographics import in_lower_case
 from alzflow.papers.exhibits import Table
 from alzflow.papers.sample import read_people
 from alzflow.report.templating import flow_table
@@ -40,9 +41,8 @@ def flow_exhibit(flow: Path, number: str) -> Table:
 
 
 def demographics(visits: Path, cognitive: Path | None, number: str) -> Table:
-    people = read_people(visits, cognitive).rename(columns=str.lower)
-    people = people.loc[:, ~people.columns.duplicated()]
-    people = people.reindex(columns=["diagnosis", "site", *MEASURES, *LEVELS])
+    columns = ["diagnosis", "site", *MEASURES, *LEVELS]
+    people = in_lower_case(read_people(visits, cognitive), columns)
     diagnoses = sorted(people["diagnosis"].dropna().unique(), key=lambda d: (severity(d), d))
     groups = [*(people[people["diagnosis"] == name] for name in diagnoses), people]
     rows: list[list[str | None]] = [["Participants", *(str(len(group)) for group in groups)]]
