@@ -10,6 +10,7 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+import pytest
 import yaml
 from alzflow.workflow.targets import TARGETS
 
@@ -60,6 +61,22 @@ def call(*command, succeeds=True, **options):
 def read_rows(path, delimiter="\t"):
     with path.open(encoding="utf-8", newline="") as stream:
         return list(csv.DictReader(stream, delimiter=delimiter))
+
+
+def assert_same_results(ours, plain):
+    def read(name):
+        return (read_rows(results / "xiao2017" / name) for results in (ours, plain))
+
+    keys = ("protocol", "task", "features", "model", "repeat", "fold", "participant")
+    found, expected = (
+        [[row[key] for key in keys] for row in rows] for rows in read("predictions.tsv")
+    )
+    assert found
+    assert found == expected
+    found, expected = (
+        [float(row["value"].replace("n/a", "nan")) for row in rows] for rows in read("metrics.tsv")
+    )
+    assert found == pytest.approx(expected, abs=0.02, nan_ok=True)
 
 
 def snapshot(folder):

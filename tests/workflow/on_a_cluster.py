@@ -5,10 +5,9 @@ import subprocess
 import time
 from collections import Counter
 
-import pytest
 import yaml
 from conftest import HOSTILE_FOLDER
-from harness import ALZFLOW, USUAL, Project, call, jobs_run, read_rows
+from harness import ALZFLOW, USUAL, Project, assert_same_results, call, jobs_run, read_rows
 
 QUICK_POLLS = {"seconds-between-status-checks": 1, "max-status-checks-per-second": 100}
 
@@ -29,22 +28,6 @@ def submissions():
 
 def scan_groups():
     return [job for job in submissions() if job["what"].startswith("rule_scans")]
-
-
-def assert_same_results(ours, plain):
-    def read(name):
-        return (read_rows(results / "xiao2017" / name) for results in (ours, plain))
-
-    keys = ("protocol", "task", "features", "model", "repeat", "fold", "participant")
-    found, expected = (
-        [[row[key] for key in keys] for row in rows] for rows in read("predictions.tsv")
-    )
-    assert found
-    assert found == expected
-    found, expected = (
-        [float(row["value"].replace("n/a", "nan")) for row in rows] for rows in read("metrics.tsv")
-    )
-    assert found == pytest.approx(expected, abs=0.02, nan_ok=True)
 
 
 def test_slurm_retries_a_cancelled_job_and_gives_the_plain_runs_results(finished, tmp_path):

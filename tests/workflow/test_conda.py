@@ -22,7 +22,16 @@ from alzflow.settings.load import shipped
 from alzflow.workflow import launcher
 from alzflow.workflow.conda_envs import shared_cache
 from env_files import ENVS, libraries, pins, sources_by_env
-from harness import ALZFLOW, USUAL, call, environment, jobs_run, read_rows, rules_of
+from harness import (
+    ALZFLOW,
+    USUAL,
+    assert_same_results,
+    call,
+    environment,
+    jobs_run,
+    read_rows,
+    rules_of,
+)
 from packaging.utils import canonicalize_name
 
 CONDA = ("--sdm", "conda")
@@ -104,17 +113,7 @@ def test_a_study_gives_the_same_results_in_conda(prefixes, finished, project):
     records = list(map(read_json, (project.study / launcher.JOB_RECORDS).rglob("*.json")))
     assert {record["versions"]["python"] for record in records} == {python}
 
-    def table(name):
-        return [read_rows(p.results / "xiao2017" / name) for p in (finished.project, project)]
-
-    keys = ("protocol", "task", "features", "model", "repeat", "fold", "participant")
-    plain, conda = ([[row[key] for key in keys] for row in t] for t in table("predictions.tsv"))
-    assert plain
-    assert conda == plain
-    plain, conda = (
-        [float(row["value"].replace("n/a", "nan")) for row in t] for t in table("metrics.tsv")
-    )
-    assert conda == pytest.approx(plain, abs=0.02, nan_ok=True)
+    assert_same_results(project.results, finished.project.results)
 
 
 def test_pyradiomics_serves_a_paper_and_the_comparison_and_redoes_no_scan(prefixes, project):
