@@ -56,10 +56,9 @@ class Pieces:
     def holds(self, folder: Path, name: str) -> bool:
         return is_image_file(name) and (image_id(name) or folder.name) == self.image
 
-    def loose_files(self, folder: Path) -> list[Path]:
+    def loose_names(self, folder: Path) -> list[str]:
         with os.scandir(folder) as entries:
-            names = [e.name for e in entries if self.holds(folder, e.name) and not e.is_dir()]
-        return [folder / name for name in sorted(names)]
+            return sorted(e.name for e in entries if self.holds(folder, e.name) and not e.is_dir())
 
     def gather(self, target: Path) -> list[Path]:
         """Link or unpack the files into one empty folder."""
@@ -67,9 +66,9 @@ class Pieces:
             if archive := archive_of(folder):
                 self._unpack(archive, folder, target)
                 continue
-            for file in self.loose_files(folder):
-                if not (target / file.name).is_symlink():
-                    (target / file.name).symlink_to(file.absolute())
+            for name in self.loose_names(folder):
+                if not (target / name).is_symlink():
+                    (target / name).symlink_to((folder / name).absolute())
         files = sorted(target.iterdir())
         # What has no id beside files that have one is a second download, or the user's own work.
         return [file for file in files if image_id(file.name)] or files
