@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date
+from functools import cache
 
 _MONTHS = {name.lower(): month for month, name in enumerate(calendar.month_abbr) if name}
 _TIME = re.compile(r"[ T,]+\d{1,2}:\d\d.*")
@@ -19,6 +20,7 @@ def parts(text: str) -> tuple[list[str], int | None]:
     return re.findall("[0-9]{1,9}", text), month
 
 
+@cache  # every table has the same dates
 def readings(text: str) -> tuple[date | None, date | None]:
     """The day in ADNI's lifetime that `text` means with the month first, and with the day first."""
     numbers, month = parts(text)

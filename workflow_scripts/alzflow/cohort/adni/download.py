@@ -158,7 +158,8 @@ class _Walker:
         names = os.listdir(place)  # noqa: PTH208
         own = f"_{place.name}.dcm"
         usual = [name for name in names if name.endswith(own) and name[0] != "."]
-        rest = [name for name in names if not name.endswith(own) and name[0] != "."]
+        others = set(names).difference(usual) if len(usual) < len(names) else ()
+        rest = [name for name in others if name[0] != "."]
         for image, files in by_image(place.name, [min(usual), *rest] if usual else rest).items():
             self._add(acquisition, image, telling_name(files), folder, False)
         for name in sorted(rest):

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from datetime import date
+from functools import cache
 from typing import NamedTuple
 
 from alzflow.cohort.adni import catalogue
@@ -46,6 +47,8 @@ class Timeline:
         self._shared_codes: dict[tuple[int, str, str | None], str] = {}
         self._days: dict[tuple[int, str], date] = {}
         self._stamps: dict[Frame, list[Stamp]] = {}
+        # Most tables write a visit alike.
+        self._stamp = cache(self._work_out_stamp)
         listed = [row for frame in diagnosis_tables for row in _written(frame)]
         if registry:
             done = _took_place(registry)
@@ -88,7 +91,7 @@ class Timeline:
         phase = catalogue.enrolment_phase(row.rid or 1)
         return catalogue.NEWCOMERS_CODES.get(phase, {}).get(code, code)
 
-    def _stamp(self, row: _Written) -> Stamp:
+    def _work_out_stamp(self, row: _Written) -> Stamp:
         code = self._code(row)
         day = row.day or self._days.get((row.rid, code))
         return Stamp(row.rid, self._month(row.rid, code, day), code, day)
