@@ -21,7 +21,8 @@ rule simulate:
 
 checkpoint index:
     input:
-        study.own_download,
+        source.own_download,
+        study.attune,
     output:
         paths.INDEX,
     log:
@@ -37,7 +38,7 @@ checkpoint index:
             cohort=settings["cohort"],
             runs_freesurfer=bool(settings["run_freesurfer"]["program"]),
             output=paths.INDEX,
-            depends=study.listing,
+            depends=source.listing,
         ),
     shell:
         LAUNCH
@@ -92,7 +93,7 @@ rule accept:
             results=paths.RESULTS,
             qc=settings["qc"],
             scope=scans.t1_scope,
-            depends=study.people,
+            depends=source.people,
         ),
     shell:
         LAUNCH

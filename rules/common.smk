@@ -8,6 +8,7 @@ from alzflow.cohort.adni.needs import FREESURFER_BLOCKS, TABLE_BLOCKS
 from alzflow.papers.registry import PAPERS
 from alzflow.settings.places import OWN_DOWNLOAD
 from alzflow.workflow import paths
+from alzflow.workflow.cohort_inputs import CohortInputs
 from alzflow.workflow.exhibits import exhibits
 from alzflow.workflow.invocation import Untracked
 from alzflow.workflow.needs import Needs
@@ -16,6 +17,7 @@ from alzflow.workflow.sources import custom_atlas
 from alzflow.workflow.study import Study
 
 study = Study(workflow, lambda: checkpoints.index.get())
+source = CohortInputs(study)
 scans = ScanInputs(study)
 settings = study.settings
 step = study.step

@@ -98,7 +98,7 @@ rule sheet_block:
             block=lambda wildcards: wildcards.block,
             output=paths.BLOCK,
             depends=lambda wildcards: [
-                study.people(wildcards),
+                source.people(wildcards),
                 study.plan.index.blocks[wildcards.block],
             ],
         ),
@@ -121,8 +121,8 @@ rule snp_block:
     params:
         **step(
             "snp_block",
-            files=study.genotype_files,
-            people=study.genotyped_people,
+            files=source.genotype_files,
+            people=source.genotyped_people,
             build=settings["cohort"]["genome_build"],
             block=paths.FEATURES / "snp.tsv",
             listing=paths.SNPS,

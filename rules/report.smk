@@ -1,7 +1,6 @@
-from alzflow.workflow.launcher import JOB_RECORDS
 from alzflow.workflow.provenance import PARTS, RECORD, Provenance
 
-behind = Provenance(study)
+behind = Provenance(workflow, study, source)
 
 
 rule provenance:
@@ -25,8 +24,7 @@ rule provenance:
             output=RECORD,
             settings=behind.settings,
             inputs=behind.inputs,
-            records=JOB_RECORDS,
-            unrelated=behind.unrelated,
+            records=behind.job_records,
             depends=behind.path_free_settings,
         ),
     shell:

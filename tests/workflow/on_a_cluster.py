@@ -30,6 +30,11 @@ def scan_groups():
     return [job for job in submissions() if job["what"].startswith("rule_scans")]
 
 
+def provenance(project):
+    parts = ("cohort", "xiao2017")
+    return [(project.results / part / "provenance.json").read_text("utf-8") for part in parts]
+
+
 def test_slurm_retries_a_cancelled_job_and_gives_the_plain_runs_results(finished, tmp_path):
     project = Project(tmp_path / "a study é")
     shutil.copytree(finished.project.input, project.input)
@@ -64,6 +69,7 @@ def test_slurm_retries_a_cancelled_job_and_gives_the_plain_runs_results(finished
     assert sum("rule_fit" in job["what"] for job in jobs) == 2
 
     assert_same_results(project.results, finished.project.results)
+    assert provenance(project) == provenance(finished.project)
     excluded = read_rows(project.results / "cohort/exclusions.tsv")
     assert [row["participant"] for row in excluded] == ["broken"]
     assert not list(tmp_path.rglob("PWNED"))
@@ -82,6 +88,7 @@ def test_any_scheduler_keeps_to_the_settings_that_the_run_started_with(tables, t
     )
     assert (tables.study / "config.yaml").read_text() == f"{config}seed: 5\n"
     assert_same_results(tables.results, plain.results)
+    assert provenance(tables) == provenance(plain)
     (tables.study / "config.yaml").write_text(config)
     assert "Everything is up to date" in tables.run("xiao2017")
 

@@ -31,6 +31,7 @@ from harness import (
     jobs_run,
     read_rows,
     rules_of,
+    snapshot,
 )
 from packaging.utils import canonicalize_name
 
@@ -115,6 +116,11 @@ def test_a_study_gives_the_same_results_in_conda(prefixes, finished, project):
 
     assert_same_results(project.results, finished.project.results)
 
+    before = snapshot(project.results)
+    for run in (project.run, project.snakemake):
+        assert "was run with `--sdm conda`" in run(*USUAL, succeeds=False)
+    assert snapshot(project.results) == before
+
 
 def test_pyradiomics_serves_a_paper_and_the_comparison_and_redoes_no_scan(prefixes, project):
     built_in = read_rows(project.results / "features/texture.tsv")
@@ -127,6 +133,7 @@ def test_pyradiomics_serves_a_paper_and_the_comparison_and_redoes_no_scan(prefix
     )
     assert "--sdm conda" in call(ALZFLOW, "check", project.study)
     fit = next(project.results.glob("xiao2017/fits/*_nested.json")).relative_to(project.study)
+    assert " ".join(KEEP_SCANS) in project.run("compare", *CONDA, succeeds=False)
     jobs = rules_of(jobs_run(project.run("compare", fit, *CONDA, *KEEP_SCANS)))
     assert (jobs["radiomics"], jobs["radiomics_texture"]) == (7, 7)
     assert not {"t1", "regional", "texture"} & set(jobs)

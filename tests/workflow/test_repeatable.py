@@ -10,8 +10,8 @@ import time
 from harness import ALZFLOW, USUAL, Project
 
 KILLS = 10
-# Two hold paths. The last lists the software of whichever steps had run by then.
-MAY_DIFFER = ("index.json", "scans.tsv", "provenance.json")
+# They hold paths.
+MAY_DIFFER = ("index.json", "scans.tsv")
 
 
 def contents(project):
@@ -52,6 +52,6 @@ def test_ten_kills_on_one_core_end_as_an_unbroken_run_on_all(finished, tmp_path)
     project.run(*USUAL, "--cores=1")
 
     found, expected = contents(project), contents(finished.project)
-    assert "xiao2017/predictions.tsv" in found
+    assert {"xiao2017/predictions.tsv", "xiao2017/provenance.json"} <= found.keys()
     assert found.keys() == expected.keys()
     assert [name for name in found if found[name] != expected[name]] == []

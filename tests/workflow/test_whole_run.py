@@ -16,6 +16,18 @@ def test_scans_reach_tables_figures_and_the_report(finished):
     assert str(results / "report.html") in finished.output
 
 
+def test_a_folders_provenance_lists_the_steps_behind_it_and_no_others(finished):
+    def steps(part):
+        record = finished.project.results / part / "provenance.json"
+        return set(json.loads(record.read_bytes())["software"])
+
+    cohort = {"index", "template", "t1", "qc_page", "accept", "views"}
+    shared = cohort | {"atlas", "texture", "scan_block"}
+    assert steps("cohort") == cohort
+    assert steps("features") == shared | {"regional", "sheet_block"}
+    assert steps("xiao2017") == shared | {"vbm", "fit", "summarise", "draw"}
+
+
 def test_every_block_holds_everybody_who_has_its_data(finished):
     for block, extra in {"texture": [], "gm_neuromorphometrics": [], "csf": ["broken"]}.items():
         rows = read_rows(finished.project.results / "features" / f"{block}.tsv")

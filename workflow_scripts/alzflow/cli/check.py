@@ -23,12 +23,14 @@ from alzflow.settings.load import examine_settings
 from alzflow.settings.places import keep_apart, require_cohort
 from alzflow.workflow import comparison, radiomics
 from alzflow.workflow.plan import Plan
+from alzflow.workflow.speed import collect_garbage_rarely
 
 _EXAMPLES = 3
 _CONVERSION_MONTHS = 24
 
 
 def check(study: Path) -> int:
+    collect_garbage_rarely()
     settings, faulty = examine_settings([study_config(study)], {})
     problems = [line for lines in faulty.values() for line in lines]
     problems += custom_atlas_problems(settings, study)
@@ -64,7 +66,8 @@ def check(study: Path) -> int:
             print(*cost(plan, study), sep="\n")
     if problems:
         raise InputError("\n".join(["", "To mend before a run:", *problems]))
-    print("\nNo problems found.")
+    idle = "" if plan.papers else " But no paper can run on this cohort: see each one above."
+    print(f"\nNo problems found.{idle}")
     return 0
 
 
@@ -85,7 +88,8 @@ def _found(plan: Plan) -> Iterator[str]:
             yield f"  By {field.replace('_', ' ')}: {shown}"
     yield from _conversions(index)
     for name, features in index.blocks.items():
-        yield f"  Block {name}: {len(features)} features, {len(plan.having(name))} at baseline"
+        count = f"{len(features)} feature{'s' * (len(features) != 1)}"
+        yield f"  Block {name}: {count}, {len(plan.having(name))} at baseline"
     if index.genotyped:
         yield f"  Block snp: {len(index.genotyped)} participants"
     yield from (f"  Note: {note}" for note in index.notes)
@@ -108,6 +112,11 @@ def _conversions(index: Index) -> Iterator[str]:
 
 
 def _not_found(plan: Plan) -> Iterator[str]:
+    visits = plan.index.visits
+    if unknown := [n for n in ("age", "sex") if all(getattr(v, n) is None for v in visits)]:
+        own = "Name your columns under `cohort: columns`."
+        remedy = "From ADNI, download PTDEMOG." if plan.settings["cohort"]["adni"] else own
+        yield f"  Nobody's {' or '.join(unknown)} is known. {remedy}"
     for block in (*TABLE_BLOCKS, "snp"):
         if block not in plan.blocks and (remedy := plan.to_download([block])):
             yield f"  No block {block}. {remedy}"

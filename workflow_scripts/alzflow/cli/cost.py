@@ -8,9 +8,7 @@ from pathlib import Path
 
 from alzflow.cohort.scope import LONGITUDINAL, PET, T1
 from alzflow.errors import InputError
-from alzflow.imaging.chain_files import chain_files
-from alzflow.workflow import targets
-from alzflow.workflow.paths import RESULTS
+from alzflow.workflow import paths, targets
 from alzflow.workflow.plan import Plan
 
 
@@ -52,7 +50,7 @@ def cost(plan: Plan, study: Path) -> Iterator[str]:
     needed = sum(work.megabytes * count for work, count in left.items()) / 1e3
     free = shutil.disk_usage(study).free / 1e9
     scans = ", ".join(f"{count} {work.title}" for work, count in left.items()) or "no scan"
-    yield "\nRough cost of a whole run, at the default settings"
+    yield "\nRough cost of a whole run, were the imaging and the papers left at their defaults"
     yield f"  Time: {time} on {cores} cores, with {scans} still to process"
     yield f"  Disk: {max(needed, 0.1):.1f} GB, with {free:.0f} GB free"
     if needed > free:
@@ -64,8 +62,8 @@ def cost(plan: Plan, study: Path) -> Iterator[str]:
 
 def _left_to_do(plan: Plan, study: Path) -> Iterator[tuple[Work, int]]:
     for chain, work in _SCANS.items():
-        statuses = (chain_files(chain, scan, study / RESULTS).status for scan in plan.scans(chain))
-        yield work, sum(not status.exists() for status in statuses)
+        statuses = targets.of_each(plan.scans(chain), paths.STATUS[chain])
+        yield work, sum(not (study / status).exists() for status in statuses)
     if program := plan.settings["run_freesurfer"]["program"]:
         runs = targets.scan_blocks(plan, "thickness")
         yield _SURFACES[program], sum(not (study / run).exists() for run in runs)

@@ -21,7 +21,7 @@ from alzflow.layout import study_config, workflow_root
 from alzflow.settings.load import Settings, load_settings
 from alzflow.settings.places import require_cohort
 from alzflow.settings.validation import nearest
-from alzflow.workflow import brainnetome, paths, targets
+from alzflow.workflow import brainnetome, paths, prediction, targets
 from alzflow.workflow.launcher import QUOTES_LOGS
 from alzflow.workflow.lock import hold_study
 from alzflow.workflow.plan import Plan
@@ -32,17 +32,19 @@ from alzflow.workflow.targets import TARGETS
 _ENQUIRIES = ("dryrun", "dag", "rulegraph", "filegraph", "list", "summary", "lint", "unlock")
 
 
-def run(study: Path, forwarded: list[str]) -> int:
+def run(study: Path, forwarded: list[str], say_where: bool = True) -> int:
     config = study_config(study)
     LoggerPluginRegistry().register_plugin("snakemake_logger_plugin_alzflow", progress)
     # One crashed scan should not waste the rest of a night's run.
     defaults = ["--keep-going", "--rerun-incomplete", "--scheduler=greedy"]
+    # That of plain Snakemake, which holds nothing more, would announce itself.
+    defaults.append("--workflow-profile=none")
     places = [f"--snakefile={workflow_root() / 'Snakefile'}", f"--directory={study.resolve()}"]
     try:
         parser, options = cli.parse_args([*defaults, *places, *_with_shipped_profiles(forwarded)])
         options.configfile = [config, *map(Path, options.configfile or [])]
         settings = _check_before_writing(study, options)
-        _use_this_machine(options, forwarded)
+        _use_this_machine(options)
         if _runs_jobs(options) and hold_study(study.resolve()):
             # Snakemake's own lock outlives a kill, and then has to be removed by hand.
             options.nolock = True
@@ -56,7 +58,7 @@ def run(study: Path, forwarded: list[str]) -> int:
     if not succeeded:
         print("The run did not finish. The same command goes on from here.", file=sys.stderr)
         return 1
-    if _runs_jobs(options):
+    if say_where and _runs_jobs(options):
         _say_where(study, settings, options.targets)
     return 0
 
@@ -91,16 +93,12 @@ def _check_before_writing(study: Path, options: Namespace) -> Settings:
     return settings
 
 
-def _use_this_machine(options: Namespace, forwarded: list[str]) -> None:
+def _use_this_machine(options: Namespace) -> None:
     """All cores, but no more jobs at once than fit in memory."""
     if options.executor not in (None, "local"):
         return
     if options.cores is None and options.jobs is None:
         options.cores = cli.parse_cores("all")
-    if not any(option.startswith("--max-jobs") for option in forwarded):
-        # Snakemake's limit on the rate of jobs leaves a repeating timer behind each one, and
-        # every tick plans all waiting jobs again.
-        options.max_jobs_per_timespan = None
     if "mem" not in options.resources:
         memory_mb = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // 10**6
         limits = [*options.resources.args, f"mem_mb={memory_mb}"]
@@ -114,8 +112,9 @@ def _say_where(study: Path, settings: Settings, named: Collection[str]) -> None:
         print("Done. Runs with these settings and options need no network.", file=sys.stderr)
         return
     places, left_out = {}, []
-    if asked and (study / paths.INDEX).exists():
-        plan = Plan(settings, Index.load(study / paths.INDEX))
+    index = Index.load(study / paths.INDEX) if (study / paths.INDEX).exists() else None
+    if asked and index:
+        plan = Plan(settings, index)
         # The paths of `predict.models` start from the study folder, which we have left.
         if brainnetome.is_lacking(targets.blocks(plan, asked - {"predict"}), study):
             plan = replace(plan, unobtainable={brainnetome.NAME: "It could not be had."})
@@ -130,11 +129,14 @@ def _say_where(study: Path, settings: Settings, named: Collection[str]) -> None:
             places["Features"] = paths.FEATURES
         for name in targets.analyses(plan, asked):
             places[name] = paths.fill(paths.PAPER, paper=name)
+        for name in plan.papers if "models" in asked else ():
+            places[f"{name} models"] = paths.fill(prediction.MODEL.parent, paper=name)
+        if "predict" in asked:
+            places["Predictions"] = prediction.FOLDER
     lines = [
-        f"  {title:<16} {study / path}" for title, path in places.items() if (study / path).exists()
+        f"  {title:<18} {study / path}" for title, path in places.items() if (study / path).exists()
     ]
     if left_out:
         lines.append(f"Left out, for the reasons given at the start: {', '.join(left_out)}")
-    simulated = (study / paths.INDEX).exists() and Index.load(study / paths.INDEX).simulated
-    results = "results, from SIMULATED data," if simulated else "results"
+    results = "results, from SIMULATED data," if index and index.simulated else "results"
     print(f"Done. The {results} are in {study / paths.RESULTS}", *lines, sep="\n", file=sys.stderr)

@@ -29,6 +29,7 @@ _CODES: dict[str, dict[str, str | None]] = {
 # Wide enough for any real value; they catch codes for "missing" such as -4 and 999.
 _RANGES = {"age": (0, 130), "education": (0, 60), "icv": (0.1, 1e7)}
 _COLUMNS_SHOWN = 12
+_UNDIAGNOSED = " People who are only to be predicted need none: set `cohort: {undiagnosed: true}`."
 
 
 def expected_names(mapping: Mapping[str, str | None]) -> list[str]:
@@ -53,7 +54,9 @@ def find_columns(
                 f"no column is named {quoted(name or standard)}"
                 + suggestion(name or standard, table.columns),
                 "Name your own columns in the settings, as in `cohort: {columns: {participant: "
-                f"Subject, diagnosis: Group}}}}`. The table has {shown}.",
+                f"Subject, diagnosis: Group}}}}`. The table has {shown}."
+                + _UNDIAGNOSED
+                * (standard == "diagnosis"),
             )
     for standard in REQUIRED:
         for other, column in found.items():

@@ -27,17 +27,21 @@ def import_closure(*modules: str, package: Path = PACKAGE) -> set[Path]:
     found: set[Path] = set()
     pending = list(modules)
     while pending:
-        top, *parts = pending.pop().split(".")
-        if top != package.name:
-            continue
-        # Importing a.b.c runs a and a.b first. The last part may name a function, not a module.
-        for depth in range(len(parts) + 1):
-            stem = package.joinpath(*parts[:depth])
-            for source in (stem / "__init__.py", stem.with_suffix(".py")):
-                if source not in found and source.is_file():
-                    found.add(source)
-                    pending += imported_names(source)
+        for source in _sources_run_by(pending.pop(), package) - found:
+            found.add(source)
+            pending += imported_names(source)
     return found
+
+
+@cache
+def _sources_run_by(name: str, package: Path) -> frozenset[Path]:
+    """Importing a.b.c runs a and a.b first. The last part may name a function, not a module."""
+    top, *parts = name.split(".")
+    if top != package.name:
+        return frozenset()
+    stem = package.joinpath(*parts)
+    own = filter(Path.is_file, (stem / "__init__.py", stem.with_suffix(".py")))
+    return _sources_run_by(name.rpartition(".")[0], package).union(own)
 
 
 @cache

@@ -3,7 +3,6 @@
 Both come from the same arguments, so a step cannot use a setting that its reruns ignore.
 """
 
-import inspect
 import json
 import shlex
 import sys
@@ -13,12 +12,16 @@ from pathlib import Path
 from typing import Any
 
 from alzflow.cohort.pieces import Pieces
-from alzflow.workflow import launcher
+from alzflow.workflow import launcher, paths
 from alzflow.workflow.code_hash import code_hash
 from alzflow.workflow.fingerprints import Fingerprints, digest
+from alzflow.workflow.speed import with_signature
 
 # By its path: a venv that was activated after conda stays ahead of the env on PATH.
 _CONDA_PYTHON = '"$CONDA_PREFIX/bin/python" -I'
+# Snakemake sets this to the job's threads. Asking it for them in a param would work out all the
+# resources of every job, also of those that are up to date.
+_THREADS = '"$OMP_NUM_THREADS"'
 
 
 @dataclass(frozen=True)
@@ -58,14 +61,16 @@ class Invoker:
         """
 
         of_scans: dict[tuple[Any, ...], str] = {}
+        as_tracked, as_passed = (json.JSONEncoder(default=f).encode for f in (self._track, _pass))
 
+        @with_signature
         def recipe(wildcards: Any) -> str:
             if not self.keeps_records:
                 return ""
-            if "label" not in wildcards.keys():  # noqa: SIM118 (it is a list of the values)
+            if "label" not in dict(key := tuple(wildcards.items())):
                 return worked_out(wildcards)
             # A scan's recipe is part of those of all its later steps.
-            if (key := tuple(wildcards.items())) not in of_scans:
+            if key not in of_scans:
                 of_scans[key] = worked_out(wildcards)
             return of_scans[key]
 
@@ -73,21 +78,22 @@ class Invoker:
             modules = [name.format_map(wildcards) for name in loads]
             code = code_hash(f"alzflow.steps.{step}", *modules)
             tracked = [_resolved(value, wildcards) for value in (depends, *arguments.values())]
-            return f"code {code}, arguments {digest(json.dumps(tracked, default=self._track))}"
+            return f"code {code}, arguments {digest(as_tracked(tracked))}"
 
-        # Snakemake does not track a param whose function takes `threads`. That keeps the
+        python = _CONDA_PYTHON if self.in_conda else shlex.join([sys.executable, "-P"])
+        launch = f"{python} -X utf8 {shlex.join([launcher.__file__, step])} {_THREADS}"
+
+        # Snakemake does not track a param whose function takes `output`. That keeps the
         # locations of Python, of alzflow and of the user's files out of its records.
-        def command(wildcards: Any, threads: int) -> str:
-            python = _CONDA_PYTHON if self.in_conda else shlex.join([sys.executable, "-P"])
-            return f"{python} -X utf8 {shlex.join([launcher.__file__, step, str(threads)])}"
+        @with_signature
+        def command(wildcards: Any, output: Any) -> str:
+            return launch
 
-        def passed(wildcards: Any, threads: int) -> str:
+        @with_signature
+        def passed(wildcards: Any, output: Any) -> str:
             values = {name: _resolved(value, wildcards) for name, value in arguments.items()}
-            return json.dumps(values, default=_pass)
+            return as_passed(values)
 
-        # Else it is worked out afresh, twice, for every job.
-        for function in (recipe, command, passed):
-            function.__signature__ = inspect.signature(function)  # type: ignore[union-attr]
         return {"recipe": recipe, "launch": command, "arguments": passed}
 
     def _track(self, value: Path | Source | Pieces | Untracked) -> str | None:
@@ -100,7 +106,7 @@ class Invoker:
 
 def _resolved(value: Any, wildcards: Any) -> Any:
     if isinstance(value, Path):
-        return Path(str(value).format_map(wildcards)) if "{" in str(value) else value
+        return paths.fill(value, **dict(wildcards.items())) if "{" in str(value) else value
     return value(wildcards) if callable(value) else value
 
 

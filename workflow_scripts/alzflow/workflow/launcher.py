@@ -27,7 +27,6 @@ from typing import Any
 
 STATE = Path(".snakemake/alzflow")
 JOBS_LOCK = STATE / "jobs.lock"
-# What each job ran with, in a folder named as that of its log.
 JOB_RECORDS = STATE / "jobs"
 PATH_KEY = "$path"
 # Precedes the last lines of a failed job's log, which are the ones meant for the user.
@@ -67,7 +66,9 @@ def main(step: str, threads: str, log: str) -> int:
     """The step runs in a child, since a process that is killed for its memory cannot say so."""
     worker = os.fork()
     if not worker:
-        return _work(step, threads, log)
+        code = _work(step, threads, log)
+        gc.freeze()  # else Python searches all that the step made once more, as it exits
+        return code
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda number, _: os.kill(worker, number))
     _, status, usage = os.wait4(worker, 0)
@@ -94,7 +95,7 @@ def _work(step: str, threads: str, log: str) -> int:
         with _output_to(log), job_lock(), _private_temporary_folder(log):
             _place_caches()
             _import_step(step).run(**arguments)
-            _record_versions(step, Path(log))
+            _record_versions(step, log)
     except InputError as error:
         return _fail(str(error), log)
     except Exception as error:
@@ -147,7 +148,13 @@ def _import_step(step: str) -> ModuleType:
     return module
 
 
-def _record_versions(step: str, log: Path) -> None:
+def job_record(log: str) -> str:
+    """The file that says what a job ran with, named as its log and that log's folder."""
+    folder, name = f"logs/{log}".removesuffix(".log").split("/")[-2:]
+    return f"{JOB_RECORDS}/{folder}/{name}.json"
+
+
+def _record_versions(step: str, log: str) -> None:
     """Libraries may be upgraded, or differ between envs, so only the job itself can tell."""
     from importlib.metadata import version
 
@@ -156,8 +163,7 @@ def _record_versions(step: str, log: Path) -> None:
 
     versions = {"alzflow": VERSION, "python": sys.version.split()[0]}
     versions |= {name: version(name) for key, name in _LIBRARIES.items() if key in sys.modules}
-    record = JOB_RECORDS / (log.parent.name or "logs") / f"{log.stem}.json"
-    write_json(record, {"step": step, "versions": versions})
+    write_json(Path(job_record(log)), {"step": step, "versions": versions})
 
 
 def _restore_path(entry: dict[str, Any]) -> Any:

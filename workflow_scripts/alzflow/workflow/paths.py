@@ -1,8 +1,9 @@
 """The files that rules hand to one another, from the study folder."""
 
+from functools import cache
 from pathlib import Path
 
-from alzflow.cohort.scope import T1
+from alzflow.cohort import scope
 from alzflow.imaging.longitudinal.outputs import GridFiles, VisitFiles
 from alzflow.imaging.outputs import SPACE, AtlasFiles, ScanFiles
 from alzflow.imaging.pet.outputs import PetFiles
@@ -36,6 +37,7 @@ ENV_TRIED = Path(".snakemake/alzflow/envs/{env}")
 SCAN = ScanFiles(RESULTS / "derivatives/sub-{label}/ses-{session}/anat/sub-{label}_ses-{session}")
 PET = PetFiles(SCAN.prefix.parents[1] / "pet" / SCAN.prefix.name)
 VOLUME = VisitFiles(SCAN.prefix)
+STATUS = {scope.T1: SCAN.status, scope.PET: PET.status, scope.LONGITUDINAL: VOLUME.status}
 BASELINE_VOLUME = VisitFiles(Path(str(SCAN.prefix).replace("{session}", "M000")))
 RADIOMICS_REGIONS = Path(f"{SCAN.prefix}_space-{SPACE}_desc-radiomics_dseg.json")
 RADIOMICS_LABELS = RADIOMICS_REGIONS.with_suffix(".nii.gz")
@@ -66,12 +68,14 @@ def atlas_of(block: str) -> str | None:
 
 
 def accepted(subset: str) -> Path:
-    return ACCEPTED if subset == T1 else fill(ACCEPTED_SUBSET, subset=subset)
+    return ACCEPTED if subset == scope.T1 else fill(ACCEPTED_SUBSET, subset=subset)
 
 
 def block_file(name: str) -> Path:
     return FEATURES / f"{name}.npy" if name in VOXEL_BLOCKS else fill(BLOCK, block=name)
 
 
+@cache
 def fill(pattern: Path, **wildcards: str) -> Path:
+    """Cached, since a large plan names each of a scan's files a dozen times."""
     return Path(str(pattern).format(**wildcards))

@@ -23,6 +23,7 @@ from alzflow.workflow.paths import atlas_of
 
 # The subset of longitudinal volumes that stands for everybody at month 0.
 BASELINE = "baseline"
+_OF_T1_SCANS = ("texture", "vbm", "intensity", "radiomics")
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,10 @@ class Plan:
     index: Index
     # The atlases that could not be had, and why.
     unobtainable: Mapping[str, str] = field(default_factory=dict)
+    # What has been worked out. A large cohort is asked the same questions hundreds of times.
+    _scans: dict[str, list[Scan]] = field(default_factory=dict, init=False)
+    _having: dict[str, set[str]] = field(default_factory=dict, init=False)
+    _selections: dict[tuple[object, ...], Selection] = field(default_factory=dict, init=False)
 
     @cached_property
     def _mapped(self) -> Scope:
@@ -58,7 +63,10 @@ class Plan:
         return {T1: self._mapped[T1], subset: self.scope[subset]}
 
     def scans(self, chain: str) -> list[Scan]:
-        return scans_in(self.index, self.scope if chain == LONGITUDINAL else self._mapped, chain)
+        if chain not in self._scans:
+            scope = self.scope if chain == LONGITUDINAL else self._mapped
+            self._scans[chain] = scans_in(self.index, scope, chain)
+        return self._scans[chain]
 
     def having(self, block: str) -> set[str]:
         """Who has some value of the block at baseline, before any quality control of ours."""
@@ -66,18 +74,16 @@ class Plan:
             self._having[block] = _measured(self.index, self._mapped, block)
         return self._having[block]
 
-    @cached_property
-    def _having(self) -> dict[str, set[str]]:
-        return {}
-
     def selection(
         self, paper: str, task: Task, protocol: str, confounds: list[str] | None = None
     ) -> Selection:
-        measured = {block: self.having(block) for block in self.paper_blocks(paper)}
-        admission = PAPERS[paper].admission(self.settings[paper], protocol)
-        admission = admitting(admission, Sites.of(self.settings["evaluation"]))
         factors = self.settings["evaluation"]["confounds"] if confounds is None else confounds
-        return select(task, self.index.visits, measured, factors, admission)
+        if (key := (paper, task.classes, protocol, *factors)) not in self._selections:
+            measured = {block: self.having(block) for block in self.paper_blocks(paper)}
+            admission = PAPERS[paper].admission(self.settings[paper], protocol)
+            admission = admitting(admission, Sites.of(self.settings["evaluation"]))
+            self._selections[key] = select(task, self.index.visits, measured, factors, admission)
+        return self._selections[key]
 
     @cached_property
     def baseline_counts(self) -> Counter[str]:
@@ -123,9 +129,20 @@ class Plan:
 
     def paper_blocks(self, paper: str) -> list[str]:
         wanted = self.wanted_blocks(paper)
-        blocks = usable_blocks(paper, wanted, self.available_blocks, self.to_download(wanted))
+        blocks = usable_blocks(paper, wanted, self.available_blocks, self._to_get(wanted))
         self.require_atlases(blocks, f"Or name a packaged atlas, like aal, in `{paper}: blocks`.")
         return blocks
+
+    def _to_get(self, blocks: list[str]) -> str:
+        if download := self.to_download(blocks):
+            return download
+        of_scans = [block for block in blocks if atlas_of(block) or block in _OF_T1_SCANS]
+        ways = [f"add scans to the cohort, for {', '.join(of_scans)}"] * bool(of_scans)
+        if "snp" in blocks:
+            ways.append("name genotype files under `cohort: genotypes`, for snp")
+        if set(blocks).difference(of_scans):
+            ways.append("name columns of your table under `cohort: blocks`")
+        return f"To get one, {'; or '.join(ways)}."
 
     def to_download(self, blocks: list[str]) -> str | None:
         """Where an ADNI study gets these blocks."""

@@ -12,6 +12,7 @@ from alzflow.imaging.atlas_catalogue import ANATOMY
 from alzflow.workflow import targets
 from alzflow.workflow.conda_envs import GET_CONDA
 from alzflow.workflow.plan import Plan
+from alzflow.workflow.records import KEEP_RESULTS
 from alzflow.workflow.stopping import without_traceback
 
 _USES = {"radiomics": "The block `radiomics`", "texture_pyradiomics": "`texture: engine`"}
@@ -47,6 +48,6 @@ def _advice(block: str) -> str:
     advice = (
         f"{_USES[block]} asks for PyRadiomics, which runs only in its own conda env. Run with "
         "`--sdm conda`. To keep scans that were processed without it, also give "
-        "`--rerun-triggers mtime params input code`."
+        f"`{KEEP_RESULTS}`."
     )
     return advice if shutil.which("conda") else f"{advice}\nThere is no conda on PATH. {GET_CONDA}"

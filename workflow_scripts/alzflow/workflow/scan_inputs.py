@@ -12,7 +12,6 @@ from alzflow.cohort.index import Scan
 from alzflow.cohort.pieces import Pieces
 from alzflow.cohort.scope import LONGITUDINAL, PET, T1, Scope, by_participant, keys, scans_in
 from alzflow.cohort.verdicts import override_of
-from alzflow.imaging.chain_files import chain_files
 from alzflow.imaging.pet.levels import UNSTATED, adni_level
 from alzflow.workflow import paths, sources, targets
 from alzflow.workflow.invocation import Source
@@ -46,8 +45,7 @@ class ScanInputs:
             if not self._study.is_told:
                 # All of the chain's jobs are about to be planned. One call reads their images in
                 # parallel and saves once, and a chain that no target needs has none read.
-                plan = self._study.plan
-                scans = scans_in(plan.index, plan.scope, chain)
+                scans = self._study.plan.scans(chain)
                 self._study.fingerprints.of(one for s in scans for one in sources.candidates(s))
             every = self._study.every_scan(chain)
             self._named[chain] = {(scan.label, scan.session): scan for scan in every}
@@ -77,13 +75,9 @@ class ScanInputs:
         plan, shown = self._study.plan, {}
         asked = {T1, *map(targets.subset_of, targets.blocks(plan, self._study.asked))}
         for chain in plan.scope:
-            scans = scans_in(plan.index, plan.scope, chain)
-            undone = {
-                scan.key
-                for scan in scans
-                if chain not in asked
-                and not chain_files(chain, scan, paths.RESULTS).status.exists()
-            }
+            scans = plan.scans(chain)
+            statuses = zip(scans, targets.of_each(scans, paths.STATUS[chain]), strict=True)
+            undone = {s.key for s, status in statuses if chain not in asked and not status.exists()}
             if not undone or len(undone) < len(scans):
                 shown[chain] = by_participant(keys(plan.scope, chain) - undone)
         return shown

@@ -1,9 +1,7 @@
 """The Snakefile's view of a study: its settings, and the input functions of its rules."""
 
-import gc
 from collections.abc import Callable
 from contextlib import ExitStack
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -13,28 +11,30 @@ from alzflow.cohort.index import Index, Scan
 from alzflow.cohort.scope import PET
 from alzflow.cohort.verdicts import check_overrides
 from alzflow.settings.load import load_settings, shipped
-from alzflow.settings.places import OWN_DOWNLOAD, require_cohort
-from alzflow.workflow import brainnetome, comparison, demo, handover, paths, sources, targets
+from alzflow.workflow import brainnetome, comparison, demo, handover, paths, targets
 from alzflow.workflow.conda_envs import use_conda
 from alzflow.workflow.entrance import given_to
 from alzflow.workflow.fingerprints import Fingerprints
-from alzflow.workflow.invocation import Invoker, Source
+from alzflow.workflow.invocation import Invoker
 from alzflow.workflow.launcher import STATE, job_lock
 from alzflow.workflow.lock import hold_study
 from alzflow.workflow.plan import Plan
-from alzflow.workflow.records import look_for_unrecorded_jobs, require_records
+from alzflow.workflow.records import (
+    look_for_unrecorded_jobs,
+    require_records,
+    require_same_software,
+)
+from alzflow.workflow.speed import collect_garbage_rarely, lift_rate_limit
 from alzflow.workflow.stopping import without_traceback
 
 _MOST_THREADS = 8
-# A large plan is millions of objects that all stay in use, so searching them often is wasted.
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 class Study:
     """Methods that take wildcards are for rules to call. Most wait for the checkpoint."""
 
     def __init__(self, workflow: Any, checkpoint: Callable[[], object]) -> None:
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        collect_garbage_rarely()
         self._workflow = workflow
         self._checkpoint = checkpoint
         self._plan: Plan | None = None
@@ -43,7 +43,7 @@ class Study:
         self._files: dict[tuple[str, ...], list[Path]] = {}
         with without_traceback():
             given = given_to(workflow)
-            self._simulates, self._as_module = given.simulates, given.as_module
+            self.simulates, self._as_module = given.simulates, given.as_module
             self._in_job = handover.is_cluster_job(workflow)
             self._for_life = ExitStack()
             if self._in_job:  # between a group's steps too, the next run has to wait for it
@@ -51,7 +51,7 @@ class Study:
             self._told = handover.receive(workflow)
             if self._told:
                 self.settings = self._told.settings
-            elif self._simulates:
+            elif self.simulates:
                 self.settings = demo.demo_settings(given.overrides)
             else:
                 self.settings = load_settings(given.files, given.overrides)
@@ -62,15 +62,15 @@ class Study:
     @without_traceback()
     def hold(self) -> None:
         hold_study(Path.cwd())
-        if self._simulates:
+        require_same_software(self._workflow, self.step.in_conda)
+        if self.simulates:
             logger.warning(f"No settings were given. {demo.DEMO_NOTICE}")
 
-    @without_traceback()
-    def own_download(self, _: Any) -> list[Path]:
-        if not self._simulates:
-            return []
-        demo.refuse_a_study()
-        return [OWN_DOWNLOAD]
+    def attune(self, _: Any) -> list[Path]:
+        """An input function, since a run's options are unknown while its Snakefile is read."""
+        if not self._as_module:
+            lift_rate_limit(self._workflow)
+        return []
 
     def simulated(self, _: Any) -> bool:
         return self.plan.index.simulated
@@ -141,35 +141,6 @@ class Study:
         """Snakemake visits every target that it needs before it looks at the checkpoint."""
         if self._plan is None:
             self._reached.add(target)
-
-    def listing(self, _: Any) -> list[Any]:
-        return self._listed.signature
-
-    def tables_read(self) -> list[Path]:
-        index = self.plan.index
-        images = {Path(path) for scan in index.scans + index.pet for path in scan.candidates}
-        return [path for path in self._listed.read if path not in images]
-
-    @cached_property
-    @without_traceback()
-    def _listed(self) -> sources.Listed:
-        if self._simulates:
-            # The download may not exist yet, and is an ordinary input.
-            return sources.Listed([], [])
-        cohort = self.settings["cohort"]
-        require_cohort(cohort, Path())
-        return sources.listing(cohort, self.fingerprints)
-
-    def genotype_files(self, _: Any) -> list[Source]:
-        return sources.genotype_sources(self.plan.index)
-
-    def genotyped_people(self, _: Any) -> dict[str, Any]:
-        return sources.genotyped_people(self.plan.index)
-
-    def people(self, _: Any) -> list[Any]:
-        """The part of the index that analyses depend on, which holds no path."""
-        index = self.plan.index
-        return [[vars(visit) for visit in index.visits], [scan.stem for scan in index.scans]]
 
     @without_traceback()
     def paper_blocks(self, wildcards: Any) -> dict[str, Path]:

@@ -4,18 +4,15 @@ A target lists every file on the way, not just the last ones. A failed job loses
 record, and Snakemake would otherwise take the older results that follow it to be up to date.
 """
 
-from collections.abc import Set
+from collections.abc import Iterable, Set
 from pathlib import Path
 
 from alzflow.cohort.adni.needs import FREESURFER_BLOCKS
+from alzflow.cohort.index import Scan
 from alzflow.cohort.scope import LONGITUDINAL, PET, T1, Scope, scans_in
 from alzflow.errors import InputError
 from alzflow.evaluation.tasks import PROTOCOLS
 from alzflow.imaging.atlas_catalogue import ANATOMY
-from alzflow.imaging.chain_files import chain_files
-from alzflow.imaging.outputs import ScanFiles
-from alzflow.imaging.pet.outputs import PetFiles
-from alzflow.imaging.surfer import SurferFiles
 from alzflow.papers.registry import PAPERS
 from alzflow.workflow import comparison, paths, prediction
 from alzflow.workflow.plan import BASELINE, Plan
@@ -105,26 +102,25 @@ def subset_of(block: str) -> str:
 
 def statuses(plan: Plan, scope: Scope) -> list[Path]:
     """Those that hold a verdict, which a baseline's volume does not."""
-    return [
-        chain_files(chain, scan, paths.RESULTS).status
-        for chain in scope
-        for scan in scans_in(plan.index, scope, chain)
-        if chain != LONGITUDINAL or scan.month
-    ]
+    wanted = []
+    for chain in scope:
+        scans = scans_in(plan.index, scope, chain)
+        judged = (scan for scan in scans if chain != LONGITUDINAL or scan.month)
+        wanted += of_each(judged, paths.STATUS[chain])
+    return wanted
 
 
 def volumes(plan: Plan, subset: str) -> list[Path]:
-    scans = scans_in(plan.index, plan.scope_of(subset), LONGITUDINAL)
-    return [chain_files(LONGITUDINAL, scan, paths.RESULTS).status for scan in scans]
+    return of_each(scans_in(plan.index, plan.scope_of(subset), LONGITUDINAL), paths.VOLUME.status)
 
 
 def scan_blocks(plan: Plan, block: str) -> list[Path]:
     if block in FREESURFER_BLOCKS:
-        baselines = [scan for scan in plan.scans(T1) if scan.month == 0]
-        return [SurferFiles(paths.RESULTS, scan.stem).measures for scan in baselines]
-    chain, files = (PET, PetFiles) if subset_of(block) == PET else (T1, ScanFiles)
+        return of_each((scan for scan in plan.scans(T1) if scan.month == 0), paths.SURFER.measures)
     stored = plan.per_scan(block)
-    return [files(scan.prefix(paths.RESULTS)).block(stored) for scan in plan.scans(chain)]
+    if subset_of(block) == PET:
+        return of_each(plan.scans(PET), paths.PET.block(stored))
+    return of_each(plan.scans(T1), paths.SCAN.block(stored))
 
 
 def fits(plan: Plan, paper: str) -> list[Path]:
@@ -175,13 +171,13 @@ def _behind(plan: Plan, block: str) -> list[Path]:
         wanted += paths.atlas_files(atlas)
     if block == "radiomics":
         wanted += [*paths.atlas_files(ANATOMY), *scan_blocks(plan, f"gm_{ANATOMY}")]
-        wanted += _of_every_t1(plan, paths.RADIOMICS_REGIONS)
+        wanted += of_each(plan.scans(T1), paths.RADIOMICS_REGIONS)
     if block == "texture":
-        wanted += _of_every_t1(plan, paths.SCAN.block(block))
+        wanted += of_each(plan.scans(T1), paths.SCAN.block(block))
     if subset == PET:
         wanted += statuses(plan, {PET: plan.scope[PET]}) + scan_blocks(plan, f"gm_{atlas}")
     return wanted
 
 
-def _of_every_t1(plan: Plan, pattern: Path) -> list[Path]:
-    return [paths.fill(pattern, label=scan.label, session=scan.session) for scan in plan.scans(T1)]
+def of_each(scans: Iterable[Scan], pattern: Path) -> list[Path]:
+    return [paths.fill(pattern, label=scan.label, session=scan.session) for scan in scans]
