@@ -58,16 +58,15 @@ class FastSvm:
 
     def leave_one_out_score(self, kernel: np.ndarray, c: float, to_beat: float = -1.0) -> float:
         """Leave-one-out accuracy within `train`. Stops early once it cannot exceed `to_beat`."""
-        total = self.weights.sum()
-        loss = smo.leave_one_out_loss(
-            kernel,
-            self.signs,
-            self._bounds(c),
-            self.dual,
-            self.tolerance,
-            self.labels,
-            self.weights,
-            (1 - to_beat) * total,
+        decisions = self.decisions(kernel, c)
+        # Leaving a person out never helps them, and changes nothing unless they support the fit.
+        wrong = smo.elect(decisions, self.n_classes) != self.labels
+        support = np.abs(self.dual).sum(axis=0) * ~wrong
+        in_doubt = np.argsort(-support)[: np.count_nonzero(support)]
+        total, loss = self.weights.sum(), self.weights[wrong].sum()
+        fit = kernel, self.signs, c * self.weights, self.dual, decisions, self.tolerance
+        loss += smo.leave_one_out_loss(
+            *fit, self.labels, self.n_classes, self.weights, in_doubt, (1 - to_beat) * total - loss
         )
         return float(1 - loss / total)
 

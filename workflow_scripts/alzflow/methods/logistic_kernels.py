@@ -29,14 +29,26 @@ MAX_MARGIN = 40
 
 Array = np.ndarray
 Lanes = Any
-compiled = njit(cache=True, nogil=True, error_model="numpy")
+compiled = njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
 # Without reference counts, which would cost more than the arithmetic.
-helper = njit(error_model="numpy", forceinline=True, no_cpython_wrapper=True, _nrt=False)  # type: ignore[call-overload]
+helper = njit(  # type: ignore[call-overload]
+    error_model="numpy",
+    forceinline=True,
+    no_cpython_wrapper=True,
+    no_cfunc_wrapper=True,
+    _nrt=False,
+)
+
+
+@njit(inline="always")
+def _scratch(rows: int, columns: int) -> Array:
+    """numba would compile anew for each constant that it is passed."""
+    return _aligned_zeros(np.intp(rows), np.intp(columns))
 
 
 @compiled
-def _scratch(rows: int, columns: int) -> Array:
-    """Zeros that start on a cache line, so that no vector straddles two."""
+def _aligned_zeros(rows: int, columns: int) -> Array:
+    """They start on a cache line, so that no vector straddles two."""
     flat = np.zeros(rows * columns + L, np.float32)
     start = -np.intp(flat.ctypes.data // flat.itemsize) % L
     return flat[start : start + rows * columns].reshape((rows, columns))

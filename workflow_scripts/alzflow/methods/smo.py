@@ -26,7 +26,7 @@ PERSON_BITS = 2**18 - 1
 MAGNITUDE_BITS = 2**63 - 1
 
 # Without the check for division by zero, the loops can be vectorised.
-compiled = njit(cache=True, error_model="numpy")
+compiled = njit(cache=True, error_model="numpy", no_cfunc_wrapper=True)
 
 
 @compiled
@@ -165,7 +165,8 @@ def elect(decisions: np.ndarray, n_classes: int) -> np.ndarray:
         return winners
     votes, confidence = np.empty(n_classes), np.empty(n_classes)
     for person in range(len(winners)):
-        votes[:], confidence[:] = 0.0, 0.0
+        for k in range(n_classes):
+            votes[k] = confidence[k] = 0.0
         pair = 0
         for first in range(n_classes):
             for second in range(first + 1, n_classes):
@@ -302,31 +303,31 @@ def leave_one_out_loss(
     signs: np.ndarray,
     bounds: np.ndarray,
     dual: np.ndarray,
+    decisions: np.ndarray,
     tolerance: float,
     labels: np.ndarray,
+    n_classes: int,
     costs: np.ndarray,
+    in_doubt: np.ndarray,
     give_up_at: float,
 ) -> float:
-    """The summed `costs` of the people misclassified when left out, or at least `give_up_at`."""
-    n_classes = labels.max() + 1
-    decisions = pair_decisions(kernel, signs, bounds, dual, tolerance)
-    # Leaving a person out never helps them, and changes nothing unless they are a support vector.
-    wrong = elect(decisions, n_classes) != labels
-    loss = costs[wrong].sum()
+    """The summed `costs` of those `in_doubt` who are misclassified when left out of the fit that
+    gave `dual` and `decisions`, or at least `give_up_at`."""
+    n, loss = len(labels), 0.0
     left_out = np.empty((len(signs), 1))
-    for person in np.argsort(-np.abs(dual).sum(axis=0)):
-        if loss >= give_up_at or not dual[:, person].any():
+    limits, start, residual = np.empty(n), np.empty(n), np.empty(n)
+    for person in in_doubt:
+        if loss >= give_up_at:
             break
-        if wrong[person]:
-            continue
         for pair in range(len(signs)):
-            left_out[pair] = decisions[pair, person]
+            left_out[pair, 0] = decisions[pair, person]
             if dual[pair, person] != 0:
-                # This residual is shifted by the old intercept, which the new one absorbs.
-                residual = signs[pair] - decisions[pair]
-                limits = signs[pair] * bounds
-                left_out[pair] = signs[pair, person] + _decision_without(
-                    person, kernel, limits, dual[pair].copy(), residual, tolerance
+                for k in range(n):
+                    limits[k], start[k] = signs[pair, k] * bounds[k], dual[pair, k]
+                    # This is shifted by the old intercept, which the new one absorbs.
+                    residual[k] = signs[pair, k] - decisions[pair, k]
+                left_out[pair, 0] = signs[pair, person] + _decision_without(
+                    person, kernel, limits, start, residual, tolerance
                 )
         if elect(left_out, n_classes)[0] != labels[person]:
             loss += costs[person]
