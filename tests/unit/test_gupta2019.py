@@ -8,12 +8,12 @@ import pytest
 from alzflow.errors import InputError
 from alzflow.evaluation.engine import cross_validate, fit_fold
 from alzflow.evaluation.tasks import PROTOCOLS
+from alzflow.papers.baseline import read_baseline
 from alzflow.papers.exhibits import Results
 from alzflow.papers.fitting import fit
 from alzflow.papers.gupta2019.analysis import plan
 from alzflow.papers.gupta2019.outputs import describe
 from alzflow.papers.plan import Request
-from alzflow.papers.sample import read_baseline
 from alzflow.papers.stored import Fit
 from alzflow.papers.summary import summarise
 from alzflow.settings.load import shipped

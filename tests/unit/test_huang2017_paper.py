@@ -12,6 +12,7 @@ from alzflow.errors import InputError
 from alzflow.evaluation.tasks import PROTOCOLS, Task
 from alzflow.features.intensity import read_intensity
 from alzflow.papers import classes
+from alzflow.papers.baseline import read_baseline
 from alzflow.papers.classes import LeftOut, Person
 from alzflow.papers.comparison import compare_sources
 from alzflow.papers.exhibits import Chart, Results, Table
@@ -20,7 +21,6 @@ from alzflow.papers.huang2017.count_tables import conversion_table
 from alzflow.papers.huang2017.entry import PAPER
 from alzflow.papers.huang2017.outputs import describe
 from alzflow.papers.huang2017.people import place, scan_months
-from alzflow.papers.sample import read_baseline
 from alzflow.papers.stored import Fit
 from alzflow.papers.summary import summarise
 from alzflow.tsv import read_tsv

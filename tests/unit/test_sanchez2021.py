@@ -6,11 +6,11 @@ import pytest
 from alzflow.cohort.index import Visit
 from alzflow.evaluation.engine import Column, fit_fold
 from alzflow.evaluation.tasks import PROTOCOLS
+from alzflow.papers.baseline import read_baseline
 from alzflow.papers.classes import LeftOut, Person
 from alzflow.papers.exhibits import Results
 from alzflow.papers.fitting import fit, make_plan, score_headline
 from alzflow.papers.plan import Request, Unsupported
-from alzflow.papers.sample import read_baseline
 from alzflow.papers.sanchez2021.feature_sets import FeatureSets
 from alzflow.papers.sanchez2021.outputs import describe
 from alzflow.papers.sanchez2021.people import place, wanted_blocks

@@ -8,10 +8,11 @@ from alzflow.errors import InputError
 from alzflow.evaluation.engine import cross_validate
 from alzflow.evaluation.tasks import PROTOCOLS, Task
 from alzflow.imaging.atlas_catalogue import packaged_file
+from alzflow.papers.baseline import read_baseline
 from alzflow.papers.exhibits import RegionFigure, Results
 from alzflow.papers.fitting import fit, make_plan
 from alzflow.papers.plan import Request
-from alzflow.papers.sample import load_sample, read_baseline
+from alzflow.papers.sample import load_sample
 from alzflow.papers.sheng2022.chosen_outputs import atlas_region
 from alzflow.papers.sheng2022.entry import PAPER
 from alzflow.papers.sheng2022.inputs import Inputs

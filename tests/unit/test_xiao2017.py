@@ -4,11 +4,12 @@ import subprocess
 import numpy as np
 import pytest
 from alzflow.evaluation.metrics import METRICS
+from alzflow.errors import InputError
 from alzflow.evaluation.tasks import PROTOCOLS, Task
 from alzflow.files import read_json
 from alzflow.papers.exhibits import Table
 from alzflow.papers.fitting import fit
-from alzflow.papers.registry import plan_tasks
+from alzflow.papers.registry import PAPERS, plan_tasks
 from alzflow.papers.summary import summarise
 from alzflow.papers.xiao2017.inputs import uncorrected_p
 from alzflow.report.draw import draw
@@ -207,3 +208,13 @@ def test_the_voxel_threshold_ignores_which_class_is_positive(own, expected):
     assert uncorrected_p(vbm, Task(("MCI", "CN"))) == expected
     assert uncorrected_p(vbm, Task(("CN", "MCI"))) == expected
     assert uncorrected_p(vbm, Task(("AD", "MCI", "CN"))) == 0.001
+
+
+def test_a_threshold_for_an_unknown_diagnosis_is_refused():
+    def check(task):
+        settings = load_settings([], {"xiao2017": {"vbm": {"p_by_task": {task: 0.01}}}})
+        PAPERS["xiao2017"].check(settings["xiao2017"], ["ill", "frail", "well"])
+
+    check("ill+frail vs well")
+    with pytest.raises(InputError, match="names 'wel', which nobody has"):
+        check("ill vs wel")

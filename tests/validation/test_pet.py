@@ -17,8 +17,9 @@ from alzflow.imaging.pet.derivatives import Visit
 from alzflow.imaging.pet.outputs import PetFiles
 from alzflow.imaging.pet.reference import BRAIN_STEM
 from alzflow.imaging.volume import Volume, transform_points
+from alzflow.papers.baseline import read_baseline
 from alzflow.papers.gupta2019.entry import PAPER
-from alzflow.papers.sample import load_sample, read_baseline
+from alzflow.papers.sample import load_sample
 from alzflow.settings.load import load_settings
 from alzflow.steps import pet, pet_regional, regional, t1
 from alzflow.tsv import read_tsv

@@ -8,11 +8,10 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from alzflow.evaluation.engine import cross_validate
 from alzflow.evaluation.scoring import score
 from alzflow.evaluation.tasks import PROTOCOLS, Task
 from alzflow.files import read_json
-from alzflow.papers.fitting import make_plan, score_headline
+from alzflow.papers.fitting import conclude, make_plan, run_folds, score_headline
 from alzflow.papers.plan import Request
 from alzflow.papers.sample import load_sample
 from regional_cohort import paper_file, write_cohort
@@ -33,12 +32,9 @@ def sample_of(study, classes, blocks):
 def nested(sample, repeats):
     """The headline model's AUC with its interval, and what each fold chose."""
     plan = make_plan("sheng2022", Request(sample, "nested", paper_file(), 5, repeats, 0, True))
-    (trial,), classes = plan.experiments, sample.task.classes
-    held_out = cross_validate(
-        trial.models, trial.folds, sample.participants, sample.labels, classes
-    )
-    auc = score(held_out, classes).set_index("metric").loc["auc"]
-    return auc, plan.findings().details["choices"]
+    held_out, findings = conclude(plan, run_folds(plan, sample))
+    auc = score(held_out, sample.task.classes).set_index("metric").loc["auc"]
+    return auc, findings.details["choices"]
 
 
 def test_oasis_thickness(shared_data, tmp_path, capsys):

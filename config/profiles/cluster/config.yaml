@@ -2,6 +2,8 @@
 # cluster-generic-submit-cmd, -status-cmd and -cancel-cmd. See docs/cluster.md.
 executor: cluster-generic
 jobs: 100
+# The most jobs that share the outer folds of one fit.
+set-scatter: {fit: 10}
 # For the light steps that stay on the submitting machine.
 local-cores: 2
 retries: 2

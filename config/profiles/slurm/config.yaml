@@ -4,6 +4,8 @@ executor: slurm
 # Else the command passes through one more shell, which would expand a `$` in a path.
 slurm-pass-command-as-script: true
 jobs: 100
+# The most jobs that share the outer folds of one fit.
+set-scatter: {fit: 10}
 # For the light steps that stay on the submitting machine.
 local-cores: 2
 retries: 2

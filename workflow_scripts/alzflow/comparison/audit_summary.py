@@ -14,7 +14,7 @@ from alzflow.comparison.stored import recall, store
 from alzflow.comparison.wording import EVERYONE
 from alzflow.evaluation.intervals import QUANTILE
 from alzflow.evaluation.tasks import Task
-from alzflow.papers.sample import read_baseline, read_visits
+from alzflow.papers.baseline import read_baseline, read_visits
 from alzflow.papers.selection import Admission, select
 from alzflow.papers.summary import METRIC_COLUMNS, MODEL_COLUMNS, stack
 from alzflow.tsv import read_tsv, write_tsv

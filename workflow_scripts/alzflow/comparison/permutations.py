@@ -9,13 +9,11 @@ from alzflow.comparison.roster import Method
 from alzflow.comparison.running import held_out
 from alzflow.comparison.stored import store
 from alzflow.evaluation.scoring import score
-from alzflow.evaluation.sites import Sites
-from alzflow.evaluation.tasks import PROTOCOLS, Task
+from alzflow.evaluation.tasks import PROTOCOLS
+from alzflow.papers.fitting import request_under
 from alzflow.papers.plan import Request, Unsupported
 from alzflow.papers.registry import PAPERS
-from alzflow.papers.sample import load_sample
 from alzflow.papers.selection import Admission
-from alzflow.papers.site_rules import admitting
 
 
 def permute(
@@ -29,19 +27,18 @@ def permute(
     output: Path,
 ) -> None:
     """Permutation 0 is the true labels. A user's method has the nested protocol alone."""
-    audited, sites, task = Method(**method), Sites.of(evaluation), Task(tuple(classes))
+    audited = Method(**method)
     if audited.kind == "paper":
         rules = {p: PAPERS[audited.name].admission(audited.settings, p) for p in PROTOCOLS}
     else:
         rules = {"nested": Admission(settings=audited.settings)}
-    folds, confounds = audited.own_folds(evaluation), evaluation.get("confounds", ())
+    loop = audited.own_folds(evaluation), 1
     results: dict[str, dict[str, Any]] = {}
     for protocol, admission in rules.items():
-        sample = load_sample(task, visits, blocks, confounds, admitting(admission, sites))
-        request = Request(sample, protocol, audited.settings, folds, 1, seed, True, sites)
+        request = request_under(admission, classes, evaluation, loop, seed, visits, blocks)
+        sample = request.sample
         try:
-            if shortfall := task.shortfall(sample.counts, folds):
-                raise Unsupported(shortfall)
+            request.require_enough_people()
             scores = [row for number in permutations for row in _scores(audited, request, number)]
         except Unsupported as reason:
             results[protocol] = {"skipped": str(reason)}

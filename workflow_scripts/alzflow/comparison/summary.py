@@ -12,8 +12,8 @@ from alzflow.comparison.stored import recall, store
 from alzflow.evaluation import paired, subgroups
 from alzflow.evaluation.calibration import probabilities, reliability
 from alzflow.evaluation.scoring import metrics_by_fold
+from alzflow.papers.baseline import read_baseline
 from alzflow.papers.cells import mean_and_sd
-from alzflow.papers.sample import read_baseline
 from alzflow.papers.stored import Fit
 from alzflow.papers.summary import stack, write_summaries
 from alzflow.tsv import write_tsv

@@ -1,6 +1,6 @@
 """Cross-validation: the one place where a model meets held-out people."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -23,9 +23,10 @@ class Model:
     """An unfitted scikit-learn classifier, and its `inputs`, with one row per participant.
 
     `variants` derives further fitted classifiers, by name, from a fitted one. `watch` is shown
-    each fold's fit and everyone's inputs, to collect what the tables and figures need. `columns`
-    name the inputs where they are raw. `threshold_on_test` is a leak that published protocols
-    use: two classes are cut at the Youden point of the held-out people's own ROC curve.
+    each fold's fit and everyone's inputs, and returns what the tables and figures need of it: a
+    small value that can be pickled, since folds may run in separate jobs. `columns` name the
+    inputs where they are raw. `threshold_on_test` is a leak that published protocols use: two
+    classes are cut at the Youden point of the held-out people's own ROC curve.
     """
 
     features: str
@@ -34,9 +35,18 @@ class Model:
     inputs: np.ndarray
     headline: bool = False
     variants: Callable[[Any], Mapping[str, Any]] | None = None
-    watch: Callable[[Any, Fold, np.ndarray], None] | None = None
+    watch: Callable[[Any, Fold, np.ndarray], Any] | None = None
     columns: Sequence[Column] = ()
     threshold_on_test: bool = False
+
+
+class Outcome(NamedTuple):
+    """One model in one fold: its predictions, by column, and what its `watch` returned."""
+
+    features: str
+    model: str
+    rows: dict[str, Any]
+    watched: Any
 
 
 def fit_fold(model: Model, labels: np.ndarray, fold: Fold) -> Any:
@@ -51,38 +61,50 @@ def cross_validate(
     classes: Sequence[str],
 ) -> pd.DataFrame:
     """Every held-out prediction. `classes` has the positive class first."""
+    people = participants, labels, classes
+    return predictions_of(each for fold in folds for each in run_fold(models, fold, *people))
+
+
+def run_fold(
+    models: Sequence[Model],
+    fold: Fold,
+    participants: np.ndarray,
+    labels: np.ndarray,
+    classes: Sequence[str],
+) -> list[Outcome]:
+    """A fold's models run together, so that they can share its costly steps."""
+    outcomes = []
+    for model in models:
+        own, held_out = fit_fold(model, labels, fold), model.inputs[fold.test]
+        watched = model.watch(own, fold, model.inputs) if model.watch else None
+        variants = model.variants(own) if model.variants else {}
+        for name, fitted in {model.name: own, **variants}.items():
+            scores = scores_of(fitted, held_out, classes)
+            if model.threshold_on_test and len(classes) == 2:
+                predicted = _at_youden_point(scores["score"], labels[fold.test], classes)
+            else:
+                predicted = fitted.predict(held_out)
+            rows = {
+                "repeat": fold.repeat,
+                "fold": fold.number,
+                "participant": participants[fold.test],
+                "truth": labels[fold.test],
+                "predicted": predicted,
+                **scores,
+            }
+            outcomes.append(
+                Outcome(model.features, name, rows, watched if name == model.name else None)
+            )
+    return outcomes
+
+
+def predictions_of(outcomes: Iterable[Outcome]) -> pd.DataFrame:
+    """By model, and then in the order given."""
     by_model: dict[tuple[str, str], list[pd.DataFrame]] = {}
-    # Folds are the outer loop, so that models can share a fold's costly steps.
-    for fold in folds:
-        for model in models:
-            held_out = model.inputs[fold.test]
-            for name, fitted in _fits(model, labels, fold):
-                scores = scores_of(fitted, held_out, classes)
-                if model.threshold_on_test and len(classes) == 2:
-                    predicted = _at_youden_point(scores["score"], labels[fold.test], classes)
-                else:
-                    predicted = fitted.predict(held_out)
-                rows = {
-                    "features": model.features,
-                    "model": name,
-                    "repeat": fold.repeat,
-                    "fold": fold.number,
-                    "participant": participants[fold.test],
-                    "truth": labels[fold.test],
-                    "predicted": predicted,
-                    **scores,
-                }
-                by_model.setdefault((model.features, name), []).append(pd.DataFrame(rows))
+    for features, model, rows, _ in outcomes:
+        frame = pd.DataFrame({"features": features, "model": model, **rows})
+        by_model.setdefault((features, model), []).append(frame)
     return pd.concat([rows for frames in by_model.values() for rows in frames], ignore_index=True)
-
-
-def _fits(model: Model, labels: np.ndarray, fold: Fold) -> Iterator[tuple[str, Any]]:
-    fitted = fit_fold(model, labels, fold)
-    if model.watch:
-        model.watch(fitted, fold, model.inputs)
-    yield model.name, fitted
-    if model.variants:
-        yield from model.variants(fitted).items()
 
 
 def _at_youden_point(scores: np.ndarray, truth: np.ndarray, classes: Sequence[str]) -> np.ndarray:

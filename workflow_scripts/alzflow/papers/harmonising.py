@@ -43,9 +43,9 @@ def harmonised(model: Model, request: Request) -> Model:
     sites = pd.Index(site_names(sample)).get_indexer(_sites(sample))
     inner_watch, inner_variants = model.watch, model.variants
 
-    def watch(fitted: Pipeline, fold: Fold, inputs: np.ndarray) -> None:
-        if inner_watch:
-            inner_watch(fitted["model"], fold, fitted["combat"].transform(inputs))
+    def watch(fitted: Pipeline, fold: Fold, inputs: np.ndarray) -> Any:
+        combat, behind = fitted["combat"], fitted["model"]
+        return inner_watch(behind, fold, combat.transform(inputs)) if inner_watch else None
 
     def variants(fitted: Pipeline) -> dict[str, Any]:
         derived = inner_variants(fitted["model"]) if inner_variants else {}

@@ -19,7 +19,9 @@ class Paper:
 
     `wanted_blocks` is given the paper's settings and the cohort's blocks; those that it names and
     the cohort lacks are reported as absent. `at_baseline` holds the settings under which the
-    paper sees baseline data alone.
+    paper sees baseline data alone. A cluster shares out the folds of the `split` protocols. Every
+    share makes the plan anew, so a protocol that does most of its work there is better left whole.
+    `check` is given the settings and the cohort's classes, and raises InputError at a mismatch.
     """
 
     title: str
@@ -31,6 +33,8 @@ class Paper:
     wanted_blocks: Callable[[Mapping[str, Any], Collection[str]], list[str]] = _listed_blocks
     complete_cases: bool = True
     at_baseline: Mapping[str, Any] = field(default_factory=dict)
+    split: tuple[str, ...] = ("nested",)
+    check: Callable[[Mapping[str, Any], Collection[str]], None] = lambda settings, known: None
 
     def admission(self, settings: Mapping[str, Any], protocol: str) -> Admission:
         return Admission(self.place, settings, protocol, self.complete_cases)

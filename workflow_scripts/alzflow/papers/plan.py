@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
-
-import nibabel as nib
+from typing import TYPE_CHECKING, Any
 
 from alzflow.evaluation.engine import Model
 from alzflow.evaluation.folds import Fold, make_folds, make_site_folds
 from alzflow.evaluation.sites import Sites
 from alzflow.papers.sample import Sample
+
+if TYPE_CHECKING:
+    import nibabel as nib
 
 
 class Unsupported(Exception):
@@ -29,6 +30,10 @@ class Request:
     seed: int
     quick: bool = False
     sites: Sites = field(default_factory=Sites)
+
+    def require_enough_people(self) -> None:
+        if shortfall := self.sample.task.shortfall(self.sample.counts, self.folds):
+            raise Unsupported(shortfall)
 
     def outer_folds(self) -> list[Fold]:
         """The nested protocol's, which are the same for every method."""
@@ -56,12 +61,16 @@ class Findings:
 
     details: dict[str, Any]
     notes: list[str] = field(default_factory=list)
-    images: dict[str, nib.Nifti1Image] = field(default_factory=dict)
+    images: dict[str, "nib.Nifti1Image"] = field(default_factory=dict)
+
+
+# By a model's features and name, what its `watch` returned in each fold.
+Watched = Mapping[tuple[str, str], list[Any]]
 
 
 @dataclass(frozen=True)
 class Plan:
-    """`findings` is called once the experiments have run."""
+    """`findings` is called once the experiments have run, perhaps in other jobs."""
 
     experiments: list[Experiment]
-    findings: Callable[[], Findings]
+    findings: Callable[[Watched], Findings] = lambda _: Findings({})

@@ -1,10 +1,10 @@
 """The people of one task, and their baseline features."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import pandas as pd
@@ -12,10 +12,13 @@ import pandas as pd
 from alzflow.cohort.index import Visit
 from alzflow.evaluation.engine import Column
 from alzflow.evaluation.tasks import Task
-from alzflow.features.intensity import IntensityMatrix, read_intensity
-from alzflow.features.vbm import VbmMatrix, read_vbm_matrix
+from alzflow.papers.baseline import as_visits, at_baseline, read_baseline
 from alzflow.papers.selection import Admission, select
 from alzflow.tsv import read_tsv
+
+if TYPE_CHECKING:
+    from alzflow.features.intensity import IntensityMatrix
+    from alzflow.features.vbm import VbmMatrix
 
 # The block of the covariates that come from visits.tsv, and the numbers that stand for its words.
 VISITS = "visits"
@@ -36,10 +39,10 @@ class Sample:
     visits: pd.DataFrame
     labels: np.ndarray
     tables: dict[str, pd.DataFrame]
-    vbm: VbmMatrix | None
+    vbm: "VbmMatrix | None"
     left_out: dict[str, str]
     histories: dict[str, list[Visit]] = field(default_factory=dict)
-    intensity: IntensityMatrix | None = None
+    intensity: "IntensityMatrix | None" = None
     snps: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     @property
@@ -82,26 +85,6 @@ class Sample:
         return known.to_numpy(float)
 
 
-def read_baseline(path: Path) -> pd.DataFrame:
-    """The month-0 rows of a table of visits, indexed and sorted by participant."""
-    table = read_tsv(path)
-    return table[table["month"] == 0].drop(columns="month").set_index("participant").sort_index()
-
-
-def read_people(visits: Path, *blocks: Path | None) -> pd.DataFrame:
-    """Baseline visits, with the columns of those blocks that there are."""
-    people = read_baseline(visits)
-    for block in filter(None, blocks):
-        people = people.join(read_baseline(block), rsuffix=f"_{block.stem}")
-    return people
-
-
-def read_visits(path: Path) -> list[Visit]:
-    table = read_tsv(path).reindex(columns=[column.name for column in fields(Visit)])
-    rows = table.astype(object).where(table.notna(), None).to_dict("records")
-    return [Visit(**row) for row in rows]
-
-
 def load_sample(
     task: Task,
     visits: Path,
@@ -110,18 +93,18 @@ def load_sample(
     admission: Admission | None = None,
 ) -> Sample:
     """The people whom `selection.select` admits. One who lacks a block has NaN there."""
-    vbm = read_vbm_matrix(blocks["vbm"]) if "vbm" in blocks else None
-    intensity = read_intensity(blocks["intensity"]) if "intensity" in blocks else None
+    vbm, intensity = _read_voxels(blocks)
     tables = {name: read_baseline(blocks[name]) for name in blocks if name not in VOXEL_BLOCKS}
     measured = {name: set(table.dropna(how="all").index) for name, table in tables.items()}
     for name, voxels in (("vbm", vbm), ("intensity", intensity)):
         if voxels:
             measured[name] = set(voxels.participants)
-    chosen = select(task, read_visits(visits), measured, confounds, admission or Admission())
+    every_visit = read_tsv(visits)
+    chosen = select(task, as_visits(every_visit), measured, confounds, admission or Admission())
     people = list(chosen.labels)
     return Sample(
         task,
-        read_baseline(visits).loc[people],
+        at_baseline(every_visit).loc[people],
         np.array(list(chosen.labels.values()), str),
         {name: table.reindex(people) for name, table in tables.items()},
         vbm,
@@ -129,6 +112,19 @@ def load_sample(
         chosen.histories,
         intensity,
         _read_snps(visits.with_name("snps.tsv")) if "snp" in blocks else pd.DataFrame(),
+    )
+
+
+def _read_voxels(blocks: Mapping[str, Path]) -> "tuple[VbmMatrix | None, IntensityMatrix | None]":
+    """A job on tables alone is spared the import of the image libraries."""
+    if blocks.keys().isdisjoint(VOXEL_BLOCKS):
+        return None, None
+    from alzflow.features.intensity import read_intensity
+    from alzflow.features.vbm import read_vbm_matrix
+
+    return (
+        read_vbm_matrix(blocks["vbm"]) if "vbm" in blocks else None,
+        read_intensity(blocks["intensity"]) if "intensity" in blocks else None,
     )
 
 

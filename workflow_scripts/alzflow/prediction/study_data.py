@@ -13,7 +13,8 @@ from alzflow.cohort.index import Visit
 from alzflow.features.intensity import IntensityMatrix, read_intensity
 from alzflow.features.vbm import VbmMatrix, read_vbm_matrix
 from alzflow.files import read_json
-from alzflow.papers.sample import CODES, ROW, VOXEL_BLOCKS, read_baseline, read_visits
+from alzflow.papers.baseline import read_baseline, read_visits
+from alzflow.papers.sample import CODES, ROW, VOXEL_BLOCKS
 from alzflow.prediction.card import COVARIATES, Origins
 from alzflow.prediction.checks import Features
 from alzflow.prediction.origins import with_freesurfer_version

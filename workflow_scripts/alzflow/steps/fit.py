@@ -1,5 +1,9 @@
-"""Fit and evaluate a paper's models on one task, under one protocol."""
+"""Fit and evaluate a paper on one task, under one protocol, or run a `share` of its folds."""
 
-from alzflow.papers.fitting import fit
+from typing import Any
 
-run = fit
+from alzflow.papers.fitting import fit, fit_share
+
+
+def run(**arguments: Any) -> None:
+    (fit_share if "share" in arguments else fit)(**arguments)

@@ -12,7 +12,7 @@ from alzflow.methods.early_fusion import EarlyFusion, FusionSvm
 from alzflow.methods.sharing import remembered
 from alzflow.methods.svd_svm import SvdSvm
 from alzflow.methods.svm_grid import SvmGrid
-from alzflow.papers.plan import Experiment, Findings, Plan, Request
+from alzflow.papers.plan import Experiment, Findings, Plan, Request, Watched
 
 MODEL_NAMES = {"rbf": "RBF SVM", "poly": "polynomial SVM", "sigmoid": "sigmoid SVM"}
 
@@ -28,7 +28,6 @@ def plan(request: Request) -> Plan:
     )
     # A block alone and the combination grow the same trees in a fold, so they share them.
     embedding = forest if request.quick else remembered(forest)
-    record = _Record(grid)
 
     def model(blocks: Sequence[str]) -> Model:
         columns, headline = sample.columns(blocks), blocks == sample.blocks
@@ -39,7 +38,7 @@ def plan(request: Request) -> Plan:
             FusionSvm(fusion, classifier, lift["weights"]),
             sample.matrix(columns),
             headline=headline,
-            watch=record.watch if headline and not request.quick else None,
+            watch=_choice if headline else None,
             columns=columns,
             threshold_on_test=not nested,
         )
@@ -47,7 +46,14 @@ def plan(request: Request) -> Plan:
     alone = [] if request.quick or len(sample.blocks) == 1 else sample.blocks
     models = [*(model([block]) for block in alone), model(sample.blocks)]
     folds = request.outer_folds() if nested else _splits(request)
-    return Plan([Experiment(models, folds)], record.findings)
+
+    def findings(watched: Watched) -> Findings:
+        choices, surfaces = zip(*watched[models[-1].features, models[-1].name], strict=True)
+        searched = {"c": list(grid.c), "gamma": list(grid.gamma)}
+        surface = np.mean(surfaces, axis=0).round(4).tolist()
+        return Findings(searched | {"choices": list(choices), "inner_scores": surface})
+
+    return Plan([Experiment(models, folds)], findings)
 
 
 def _grid(request: Request) -> SvmGrid:
@@ -71,30 +77,14 @@ def _splits(request: Request) -> list[Fold]:
     return [fold for fold in folds if fold.number == 1]
 
 
-class _Record:
-    """What each fold's search chose. It is only ever drawn, and feeds back into no fit."""
-
-    def __init__(self, grid: SvmGrid) -> None:
-        self.grid = grid
-        self.choices: list[dict[str, Any]] = []
-        self.surfaces: list[np.ndarray] = []
-
-    def watch(self, fitted: FusionSvm, fold: Fold, inputs: np.ndarray) -> None:
-        svm = fitted.classifier_
-        self.choices.append(
-            {
-                "c": svm.c_,
-                "gamma": svm.gamma_,
-                "rank": svm.rank_,
-                "weight": fitted.weight_,
-                "score": round(svm.best_score_, 5),
-            }
-        )
-        self.surfaces.append(svm.inner_scores_[svm.ranks_.index(svm.rank_)])
-
-    def findings(self) -> Findings:
-        if not self.choices:
-            return Findings({})
-        grid = {"c": list(self.grid.c), "gamma": list(self.grid.gamma)}
-        surface = np.mean(self.surfaces, axis=0).round(4).tolist()
-        return Findings(grid | {"choices": self.choices, "inner_scores": surface})
+def _choice(fitted: FusionSvm, *_: Any) -> tuple[dict[str, Any], np.ndarray]:
+    """What a fold's search chose, and its scores. They are only drawn, and feed into no fit."""
+    svm = fitted.classifier_
+    choice = {
+        "c": svm.c_,
+        "gamma": svm.gamma_,
+        "rank": svm.rank_,
+        "weight": fitted.weight_,
+        "score": round(svm.best_score_, 5),
+    }
+    return choice, svm.inner_scores_[svm.ranks_.index(svm.rank_)]

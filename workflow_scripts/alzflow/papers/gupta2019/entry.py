@@ -1,6 +1,6 @@
 """The paper, and its tasks."""
 
-from alzflow.evaluation.tasks import Task
+from alzflow.evaluation.tasks import PROTOCOLS, Task
 from alzflow.papers.paper import Paper
 
 PAPER = Paper(
@@ -19,4 +19,5 @@ PAPER = Paper(
         Task(("MCIc", "CN")),
         Task(("MCIs", "CN")),
     ),
+    split=PROTOCOLS,
 )

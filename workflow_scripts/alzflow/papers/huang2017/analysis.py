@@ -9,7 +9,7 @@ from alzflow.methods.hierarchy import SelectedVoxelLogistic, VoxelHierarchy
 from alzflow.methods.hierarchy_levels import Penalties, Setting
 from alzflow.papers.huang2017 import names
 from alzflow.papers.huang2017.inputs import intensity_of, protocol_series, series_at, time_points
-from alzflow.papers.huang2017.record import Record
+from alzflow.papers.huang2017.record import Record, baseline_shortfall, single_shortfall
 from alzflow.papers.plan import Experiment, Plan, Request, Unsupported
 
 
@@ -56,8 +56,8 @@ def plan(request: Request) -> Plan:
                 variants=lambda fitted: {n: fitted.with_setting(s) for n, s in variants.items()},
                 watch=record.watch,
             ),
-            model(names.BASELINE, at_baseline, watch=record.watch_baseline),
-            model(names.SINGLE, single, watch=record.watch_single),
+            model(names.BASELINE, at_baseline, watch=baseline_shortfall),
+            model(names.SINGLE, single, watch=single_shortfall),
         ]
     return Plan([Experiment(models, _folds(request))], record.findings)
 

@@ -1,6 +1,6 @@
 """The paper, and its task."""
 
-from alzflow.evaluation.tasks import Task
+from alzflow.evaluation.tasks import PROTOCOLS, Task
 from alzflow.papers.classes import CONVERTER, STABLE
 from alzflow.papers.huang2017.people import place
 from alzflow.papers.paper import Paper
@@ -17,4 +17,5 @@ PAPER = Paper(
     repeats=1,
     place=place,
     at_baseline={"months": [0], "landmark_month": 0},
+    split=PROTOCOLS,
 )

@@ -1,7 +1,6 @@
 """The paper's experiments, under either protocol."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
@@ -10,13 +9,13 @@ from alzflow.evaluation.folds import Fold, make_folds
 from alzflow.methods.genetic import stratified_sample
 from alzflow.methods.missing import MissingValueFilter
 from alzflow.methods.tuning import encode_labels
-from alzflow.papers.plan import Experiment, Findings, Plan, Request, Unsupported
+from alzflow.papers.plan import Experiment, Findings, Plan, Request, Unsupported, Watched
 from alzflow.papers.sample import VOXEL_BLOCKS
 from alzflow.papers.sanchez2021.estimators import whole_method
 from alzflow.papers.sanchez2021.feature_sets import FeatureSets
 from alzflow.papers.sanchez2021.names import BLIND_TEST, MODEL
 from alzflow.papers.sanchez2021.people import in_years
-from alzflow.papers.sanchez2021.records import Record
+from alzflow.papers.sanchez2021.records import Record, selection_of
 
 
 def plan(request: Request) -> Plan:
@@ -30,18 +29,21 @@ def plan(request: Request) -> Plan:
     else:
         experiments = _published(request, sets, records)
 
-    def findings() -> Findings:
+    def findings(watched: Watched) -> Findings:
         goal = request.settings["search"]["goal"]
-        details = {"sets": {name: record.details(goal) for name, record in records.items()}}
+        details = {}
+        for name, record in records.items():
+            by_model = {model: folds for (of, model), folds in watched.items() if of == name}
+            details[name] = record.details(goal, by_model)
         common = [*sets.notes(), *_age_notes(request)] if request.protocol == "nested" else []
         notes = [*common, *_sampling_notes(request, experiments[-1].folds[0])]
-        widest = details["sets"][min(records)]
+        widest = details[min(records)]
         if dropped := {at for each in widest["selections"] for at in each["dropped"]}:
             notes.append(
                 f"{len(dropped)} of {len(widest['features'])} features were dropped as missing or "
                 "constant (Table S3)."
             )
-        return Findings(details, notes)
+        return Findings({"sets": details}, notes)
 
     return Plan(experiments, findings)
 
@@ -61,17 +63,13 @@ def _feature_sets(request: Request) -> FeatureSets:
 
 
 def _nested(request: Request, sets: FeatureSets, name: str, record: Record) -> Model:
-    def watch(fitted: Any, fold: Fold, inputs: np.ndarray) -> None:
-        record.add_selection(fitted)
-        record.scorer(MODEL)(fitted, fold, inputs)
-
     return Model(
         name,
         MODEL,
         whole_method(request),
         request.sample.matrix(sets.columns[name]),
         headline=name == sets.headline,
-        watch=None if request.quick else watch,
+        watch=None if request.quick else record.watch,
         columns=sets.columns[name],
     )
 
@@ -91,10 +89,10 @@ def _published(request: Request, sets: FeatureSets, records: dict[str, Record]) 
         prepared = method[:-2].fit_transform(sample.matrix(sets.columns[name]))
         chosen = method["select"].fit(prepared[seen], labels).transform(prepared)
         svm = method["svm"].fit(chosen[seen], labels).svm_
-        record.add_selection(method)
+        record.beforehand = selection_of(method)
         headline = name == sets.headline
-        in_folds.append(Model(name, MODEL, svm, chosen, headline, watch=record.scorer(MODEL)))
-        on_blind.append(Model(name, BLIND_TEST, svm, chosen, watch=record.scorer(BLIND_TEST)))
+        in_folds.append(Model(name, MODEL, svm, chosen, headline, watch=record.watch))
+        on_blind.append(Model(name, BLIND_TEST, svm, chosen, watch=record.watch))
     experiments = [Experiment(in_folds, folds), Experiment(on_blind, [blind])]
     return experiments[:1] if request.quick else experiments
 

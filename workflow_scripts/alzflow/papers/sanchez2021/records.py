@@ -1,8 +1,8 @@
 """What the tables and figures need of each fit. Features are named by their place in a list."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,59 +12,65 @@ from alzflow.evaluation.engine import Column
 from alzflow.evaluation.folds import Fold
 from alzflow.evaluation.metrics import confusion, fold_metrics
 from alzflow.papers.sample import Sample
-from alzflow.papers.sanchez2021.names import METRICS
+from alzflow.papers.sanchez2021.names import METRICS, MODEL
 
 FOLLOWED_FEATURES = 5
 RANK_CHECKS = 60
 
 
+class InFold(NamedTuple):
+    """`selection` is None where the features were chosen before the folds."""
+
+    selection: dict[str, Any] | None
+    held_out: dict[str, float]
+    training: dict[str, float]
+
+
+def selection_of(method: Pipeline) -> dict[str, Any]:
+    screen, stepwise = method["filter"], method["select"]
+    search, offered = stepwise.search_, screen.get_support(indices=True)
+    return {
+        "offered": len(offered),
+        "dropped": np.flatnonzero(~screen.get_support()).tolist(),
+        "ranked": offered[search.order_].tolist(),
+        "winning": offered[search.frequency_ > 0].tolist(),
+        "frequency": search.frequency_[search.frequency_ > 0].tolist(),
+        **_running_ranks(search.winners_, search.order_[:FOLLOWED_FEATURES]),
+        "fitness": search.fitness_.mean(axis=0).tolist(),
+        "forward_scores": stepwise.forward_scores_,
+        "selected": offered[stepwise.selected_].tolist(),
+        "c": method["svm"].c_,
+    }
+
+
 class Record:
-    """Of one feature set under one protocol."""
+    """Of one feature set. `beforehand` is its selection, if that is made ahead of the folds."""
 
     def __init__(self, sample: Sample, title: str, columns: Sequence[Column]) -> None:
         self._sample, self._title, self._columns = sample, title, columns
-        self._selections: list[dict[str, Any]] = []
-        self._scores: dict[str, list[dict[str, float]]] = defaultdict(list)
+        self.beforehand: dict[str, Any] | None = None
 
-    def add_selection(self, method: Pipeline) -> None:
-        screen, stepwise = method["filter"], method["select"]
-        search, offered = stepwise.search_, screen.get_support(indices=True)
-        leaders = search.order_[:FOLLOWED_FEATURES]
-        self._selections.append(
-            {
-                "offered": len(offered),
-                "dropped": np.flatnonzero(~screen.get_support()).tolist(),
-                "ranked": offered[search.order_].tolist(),
-                "winning": offered[search.frequency_ > 0].tolist(),
-                "frequency": search.frequency_[search.frequency_ > 0].tolist(),
-                **_running_ranks(search.winners_, leaders),
-                "fitness": search.fitness_.mean(axis=0).tolist(),
-                "forward_scores": stepwise.forward_scores_,
-                "selected": offered[stepwise.selected_].tolist(),
-                "c": method["svm"].c_,
-            }
-        )
+    def watch(self, fitted: Any, fold: Fold, inputs: np.ndarray) -> InFold:
+        sides = (self._metrics(fitted.predict(inputs[at]), at) for at in (fold.test, fold.train))
+        return InFold(None if self.beforehand else selection_of(fitted), *sides)
 
-    def scorer(self, model: str) -> Callable[[Any, Fold, np.ndarray], None]:
-        """A `watch` that keeps each fold's metrics, on both of its sides."""
-
-        def watch(fitted: Any, fold: Fold, inputs: np.ndarray) -> None:
-            for name, rows in ((model, fold.test), (f"{model}, training", fold.train)):
-                self._scores[name].append(self._metrics(fitted.predict(inputs[rows]), rows))
-
-        return watch
-
-    def details(self, goal: float) -> dict[str, Any]:
+    def details(self, goal: float, by_model: Mapping[str, list[InFold]]) -> dict[str, Any]:
         raw = self._sample.matrix(self._columns)
         repeated = Counter(column.feature for column in self._columns)
+        selections = [fold.selection for fold in by_model[MODEL] if fold.selection]
+        selections = [self.beforehand] if self.beforehand else selections
+        scores = {}
+        for model, folds in by_model.items():
+            scores[model] = [fold.held_out for fold in folds]
+            scores[f"{model}, training"] = [fold.training for fold in folds]
         return {
             "title": self._title,
             "features": [f"{b}: {f}" if repeated[f] > 1 else f for b, f in self._columns],
             "missing": np.isnan(raw).mean(axis=0).tolist(),
             "goal": goal,
-            "selections": self._selections,
-            "scores": dict(self._scores),
-            "best_two": self._best_two(raw),
+            "selections": selections,
+            "scores": scores,
+            "best_two": self._best_two(raw, selections),
         }
 
     def _metrics(self, predicted: np.ndarray, rows: np.ndarray) -> dict[str, float]:
@@ -74,10 +80,10 @@ class Record:
         found = fold_metrics(confusion(truth, called, len(classes)), truth, votes)
         return {metric: found[metric] for metric in METRICS}
 
-    def _best_two(self, raw: np.ndarray) -> dict[str, Any]:
+    def _best_two(self, raw: np.ndarray, selections: list[dict[str, Any]]) -> dict[str, Any]:
         """Everyone on the two features selected most often, or failing that, ranked highest."""
-        selected = Counter(at for each in self._selections for at in each["selected"])
-        by_merit = [*dict(selected.most_common()), *self._selections[0]["ranked"]]
+        selected = Counter(at for each in selections for at in each["selected"])
+        by_merit = [*dict(selected.most_common()), *selections[0]["ranked"]]
         pair = list(dict.fromkeys(by_merit))[:2]
         values = raw[:, pair]
         known = ~np.isnan(values).any(axis=1)

@@ -14,13 +14,13 @@ from alzflow.papers.sheng2022.record import Record
 
 def plan_nested(request: Request) -> Plan:
     proposed, *comparators = methods(request)
-    record = Record(request, proposed.inputs)
+    record = Record(request, proposed)
     others = other_classifiers(request)
     headline = replace(
         _model(request, proposed),
         headline=True,
         variants=lambda fitted: {name: fitted.with_classifier(c) for name, c in others.items()},
-        watch=lambda fitted, *_: record.add(fitted.prepare_, fitted.selector_, fitted.svm_),
+        watch=lambda fitted, *_: record.of_fold(fitted.prepare_, fitted.selector_, fitted.svm_),
     )
     models = [headline, *(_model(request, method) for method in comparators)]
     return Plan([Experiment(models, request.outer_folds())], record.findings)

@@ -36,12 +36,12 @@ def plan_published(request: Request) -> Plan:
         return Model(method.features, method.name, make_pipeline(*steps), features)
 
     proposed, *comparators = methods(request)
-    record, model = Record(request, proposed.inputs), tuned(proposed)
+    record, model = Record(request, proposed), tuned(proposed)
     models = [
         replace(
             model,
             headline=True,
-            watch=lambda fitted, *_: record.add(proposed.inputs.prepare, fitted[0], fitted[1]),
+            watch=lambda fitted, *_: record.of_fold(proposed.inputs.prepare, fitted[0], fitted[1]),
         ),
         *(
             replace(model, name=name, estimator=make_pipeline(model.estimator[0], classifier))

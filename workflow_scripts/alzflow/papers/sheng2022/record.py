@@ -6,20 +6,21 @@ from sklearn.svm import SVC
 
 from alzflow.methods.joint_selection import JointSparseSelector
 from alzflow.methods.sharing import Remembered
-from alzflow.papers.plan import Findings, Request
-from alzflow.papers.sheng2022.inputs import IMAGING, Inputs
+from alzflow.papers.plan import Findings, Request, Watched
+from alzflow.papers.sheng2022.inputs import IMAGING
+from alzflow.papers.sheng2022.methods import Method
 from alzflow.papers.sheng2022.names import SNP
 
 
 class Record:
-    def __init__(self, request: Request, inputs: Inputs) -> None:
-        self._request, self._inputs = request, inputs
-        self._genes = request.sample.snps.get("gene", {})
-        self._choices: list[dict] = []
-        self._events: Counter[str] = Counter()
+    def __init__(self, request: Request, method: Method) -> None:
+        self._request, self._inputs = request, method.inputs
+        self._model = method.features, method.name
 
-    def add(self, preparation: Remembered, selector: JointSparseSelector, svm: SVC) -> None:
-        """A feature that is multiplied by zero does not count as chosen."""
+    def of_fold(
+        self, preparation: Remembered, selector: JointSparseSelector, svm: SVC
+    ) -> tuple[dict, list[str]]:
+        """Its choice and its events. A feature that is multiplied by zero counts as not chosen."""
         inputs, steps = self._inputs, preparation.transformer_.named_transformers_
         features, split = inputs.imaging + inputs.snps, len(inputs.imaging)
         chosen = selector.selected_[selector.weights_ > 0]
@@ -30,28 +31,31 @@ class Record:
             "regions": [list(features[at]) for at in chosen if at < split],
             "snps": [features[at].feature for at in chosen if at >= split],
         }
+        events = []
         if inputs.imaging:
             dropped = steps[IMAGING].dropped_covariates_
             covariates = self._request.settings["covariates"]
             for reason in dict.fromkeys(dropped.values()):
                 names = ", ".join(covariates[at] for at in dropped if dropped[at] == reason)
-                self._events[f"there was no adjustment for {names} ({reason})"] += 1
+                events.append(f"there was no adjustment for {names} ({reason})")
         if inputs.snps:
             choice["snps_passed"] = int(steps[SNP][0].support_.sum())
             if not choice["snps_passed"]:
-                self._events["no SNP passed the filters"] += 1
+                events.append("no SNP passed the filters")
         if not selector.coef_.any():
-            self._events["every weight was zero, so the Fisher score alone chose"] += 1
-        self._choices.append(choice)
+            events.append("every weight was zero, so the Fisher score alone chose")
+        return choice, events
 
-    def findings(self) -> Findings:
-        chosen = sorted({snp for choice in self._choices for snp in choice["snps"]})
+    def findings(self, watched: Watched) -> Findings:
+        choices = [choice for choice, _ in watched[self._model]]
+        events = Counter(event for _, own in watched[self._model] for event in own)
+        chosen = sorted({snp for choice in choices for snp in choice["snps"]})
+        genes = self._request.sample.snps.get("gene", {})
         details = {
             "n_imaging": len(self._inputs.imaging),
             "n_snps": len(self._inputs.snps),
-            "choices": self._choices,
-            "genes": {snp: self._genes[snp] for snp in chosen if snp in self._genes},
+            "choices": choices,
+            "genes": {snp: genes[snp] for snp in chosen if snp in genes},
         }
-        total = len(self._choices)
-        notes = [f"In {n} of {total} folds, {event}." for event, n in self._events.items()]
+        notes = [f"In {n} of {len(choices)} folds, {event}." for event, n in events.items()]
         return Findings(details, notes)

@@ -12,7 +12,7 @@ from alzflow.evaluation.folds import Fold, make_folds
 from alzflow.methods.fast_svm import FastSvm
 from alzflow.methods.rfe import forward_order, growing_kernels, rank_features, subset_sizes
 from alzflow.methods.svm_grid import SvmGrid
-from alzflow.papers.plan import Experiment, Findings, Plan, Request
+from alzflow.papers.plan import Experiment, Findings, Plan, Request, Watched
 from alzflow.papers.xiao2017 import names
 from alzflow.papers.xiao2017.inputs import Inputs, fitted_clusters, linear_c, svm_grid
 from alzflow.papers.xiao2017.maps import cluster_findings
@@ -72,7 +72,7 @@ def plan_published(request: Request) -> Plan:
             Experiment([Model(everything, names.TEST_PART, on_split, chosen)], [split]),
         ]
 
-    def findings() -> Findings:
+    def findings(_: Watched) -> Findings:
         details = {
             "folds": folds[-1].number,
             "repeats": folds[-1].repeat,
