@@ -35,7 +35,7 @@ def write_cohort(folder, groups, effect=1.0, seed=0, n_texture=12, voxel_mm=6):
 
     save(grey, "resources/template/t1_1mm.nii.gz")
     save(atlas, "resources/atlases/neuromorphometrics.nii.gz")
-    regions = pd.DataFrame({"index": [1, 2], "name": ["Left half", "Right half"]})
+    regions = pd.DataFrame({"index": [1, 2], "name": ["Left half", "Right half"], "tissue": "GM"})
     write_tsv(regions, folder / "resources/atlases/neuromorphometrics.tsv")
 
     diagnoses = np.repeat(list(groups), list(groups.values()))

@@ -14,8 +14,8 @@ from alzflow.papers.exhibits import SOURCE_TITLES, BrainFigure, BrainMap, Table
 from alzflow.papers.stored import Fit
 from alzflow.tsv import read_tsv
 
-NOT_GREY_MATTER = "white matter|vent(?:ricle)?$|csf|vessel|chiasm"
-SEARCH_VOXELS = 8
+# A peak further than this from grey matter, as in the brain stem, is given no region.
+SEARCH_MM = 5
 
 
 def cluster_table(each: Comparison, number: str) -> Table:
@@ -46,7 +46,7 @@ def cluster_table(each: Comparison, number: str) -> Table:
         f"MNI millimetres. {_method(each)} Every nested fold finds its own clusters: the rows "
         "shown come from everyone and enter no score, and the last column is the share of folds "
         "whose clusters hold that peak. Our regions are the nearest grey matter of the "
-        "Neuromorphometrics atlas."
+        f"Neuromorphometrics atlas, within {SEARCH_MM} mm."
     )
     columns = ["Source", "Cluster", "Region at peak", "Voxels", "x", "y", "z"]
     return Table(number, caption, [*columns, _statistic(each), "Folds (%)"], rows, stubs=3)
@@ -79,15 +79,16 @@ def cluster_figure(each: Comparison, number: str) -> BrainFigure:
 
 
 def region_at(point_mm: Sequence[float], atlases: Path) -> str | None:
-    """The grey-matter region nearest to a point, if one is within a few voxels."""
+    """The grey-matter region nearest to a point."""
     labels, affine, names = _atlas(atlases)
     voxel = np.round(nib.affines.apply_affine(np.linalg.inv(affine), point_mm)).astype(int)
-    start, stop = np.maximum(voxel - SEARCH_VOXELS, 0), np.maximum(voxel + SEARCH_VOXELS + 1, 0)
+    reach = np.ceil(SEARCH_MM / nib.affines.voxel_sizes(affine)).astype(int)
+    start, stop = np.maximum(voxel - reach, 0), np.maximum(voxel + reach + 1, 0)
     nearby = np.argwhere(np.isin(labels[tuple(map(slice, start, stop))], list(names))) + start
-    if len(nearby) == 0:
+    distances = np.linalg.norm(nib.affines.apply_affine(affine, nearby) - point_mm, axis=1)
+    if not (distances <= SEARCH_MM).any():
         return None
-    nearest = nearby[np.square(nearby - voxel).sum(axis=1).argmin()]
-    return names[int(labels[tuple(nearest)])]
+    return names[int(labels[tuple(nearby[distances.argmin()])])]
 
 
 @cache
@@ -95,8 +96,7 @@ def _atlas(atlases: Path) -> tuple[np.ndarray, np.ndarray, dict[int, str]]:
     files = AtlasFiles(atlases, ANATOMY)
     image = nib.Nifti1Image.from_filename(files.labels)
     table = read_tsv(files.regions, text=["name"])
-    names = table.set_index("index")["name"].str.replace("_", " ").drop(0, errors="ignore")
-    grey = names[~names.str.contains(NOT_GREY_MATTER, case=False)]
+    grey = table[table["tissue"] == "GM"].set_index("index")["name"].str.replace("_", " ")
     return np.asarray(image.dataobj), np.asarray(image.affine), grey.to_dict()
 
 
