@@ -64,14 +64,13 @@ def test_markup_stays_text(qc_page):
 
 
 def test_the_qc_page_counts_exclusions_by_diagnosis(qc_page):
-    rows = rows_of(qc_page.select_one(".flow"))
-    assert [[cell.replace("\N{MINUS SIGN}", "-") for cell in row] for row in rows] == [
-        ["Participants", MARKUP, "AD", "(missing)", "All"],
+    assert rows_of(qc_page.select_one(".flow")) == [
+        ["Step", MARKUP, "AD", "(missing)", "All"],
         ["Listed", "1", "3", "1", "5"],
-        ["No diagnosis (reading)", "0", "0", "-1", "-1"],
+        ["Left out (No diagnosis)", "0", "0", "-1", "-1"],
         ["In the cohort", "1", "3", "0", "4"],
-        ["Failed quality control (QC)", "0", "-1", "0", "-1"],
-        ["Could not be processed (QC)", "0", "-1", "0", "-1"],
+        ["Left out (Failed quality control)", "0", "-1", "0", "-1"],
+        ["Left out (Could not be processed)", "0", "-1", "0", "-1"],
         ["With an accepted T1", "1", "1", "0", "2"],
     ]
 

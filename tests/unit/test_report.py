@@ -1,7 +1,9 @@
 """The report, from made-up results of one paper."""
 
 import base64
+import io
 
+import numpy as np
 import pandas as pd
 import pytest
 from alzflow.files import read_json, write_json
@@ -12,6 +14,7 @@ from alzflow.report.provenance import write_provenance
 from alzflow.settings.load import load_settings
 from alzflow.tsv import read_tsv, write_tsv
 from bs4 import BeautifulSoup
+from PIL import Image
 
 MARKUP = "<script>alert(1)</script>"
 DASH = "\N{EN DASH}"
@@ -29,7 +32,7 @@ def write_paper(folder):
     write_tsv(pd.DataFrame(metrics, columns=columns), folder / "metrics.tsv")
     outputs = Outputs(
         [
-            Table("1", MARKUP, [MARKUP, "Peak"], [["0.50", "-24, 10"]]),
+            Table("1", MARKUP, [MARKUP, "Empty", "Peak"], [["0.50", None, "-24, 10"]]),
             Chart("3", "A plot.", [Axes("", "x", "y", [Marks("line", "", [0, 1], [0, 1])])]),
         ],
         printed=[{"task": "AD vs CN", "metric": "accuracy", "value": 0.9286}],
@@ -70,6 +73,7 @@ def results(tmp_path_factory):
     write_cohort(folder / "cohort")
     write_paper(folder / "paper")
     jobs = {"t1/a": ("t1", "1.0"), "t1/b": ("t1", "1.1"), "other/fit": ("fit", "9.9")}
+    behind = [f"{folder}/jobs/t1/{name}.json" for name in ("a", "b", "touched")]
     for name, (step, version) in jobs.items():
         write_json(folder / "jobs" / f"{name}.json", {"step": step, "versions": {"numpy": version}})
     changes = {
@@ -80,7 +84,7 @@ def results(tmp_path_factory):
     }
     for part in ("cohort", "paper"):
         record = load_settings([], changes), {"sub-SECRET1": ["0a"], f"{part}.csv": ["1b"]}
-        write_provenance(folder / part / "provenance.json", *record, folder / "jobs", ["other"])
+        write_provenance(folder / part / "provenance.json", *record, behind)
     return folder
 
 
@@ -130,6 +134,21 @@ def test_downloads_are_the_very_files(report, results):
         file = results / "paper" / "tables" / link["download"].removeprefix("paper_")
         assert base64.b64decode(link["href"].partition(",")[2]) == file.read_bytes()
     assert [link.text for link in report.select("#paper-table1 a")] == ["TSV", "LaTeX"]
+
+
+def test_an_empty_column_is_only_in_the_files(report, results):
+    assert rows_of(report.select_one("#paper-table1")) == [[MARKUP, "Peak"], ["0.50", "-24, 10"]]
+    assert "Empty" in read_tsv(results / "paper" / "tables" / "table1.tsv")
+
+
+def test_a_figure_on_the_page_is_a_faithful_small_copy(report, results):
+    file = results / "paper" / "figures" / "figure3.png"
+    embedded = base64.b64decode(report.select_one("#paper-figure3 img")["src"].partition(",")[2])
+    copy, original = Image.open(io.BytesIO(embedded)), Image.open(file)
+    assert (copy.width, original.width) == (7.1 * 200, 7.1 * 300)
+    assert len(embedded) < file.stat().st_size / 2
+    expected = original.resize(copy.size).convert("L")
+    assert np.abs(np.subtract(copy.convert("L"), expected, dtype=int)).max() < 64
 
 
 def test_the_methods_follow_the_settings_and_cite_only_what_ran(report):

@@ -1,9 +1,16 @@
-"""Numbers as the text of a table's cells."""
+"""Numbers as the text of tables and figures."""
+
+from string import ascii_lowercase
 
 import numpy as np
 import pandas as pd
 
 from alzflow.papers.exhibits import Estimate
+
+
+def letter(at: int) -> str:
+    """Of a panel or a note: a to z, then aa to zz."""
+    return ascii_lowercase[at % 26] * (1 + at // 26)
 
 
 def with_interval(found: Estimate | None) -> str | None:

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import roc_curve
 
 from alzflow.papers.stored import Fit
 
@@ -15,8 +14,15 @@ def mean_roc(fit: Fit, features: str, model: str) -> tuple[list[float], list[flo
     held_out = pd.DataFrame(fit.predictions)
     own = held_out[(held_out["features"] == features) & (held_out["model"] == model)]
     curves = [
-        np.interp(GRID, *roc_curve(fold["truth"] == fit.classes[0], fold["score"])[:2])
+        np.interp(GRID, *_roc(fold["truth"].to_numpy() == fit.classes[0], fold["score"].to_numpy()))
         for _, fold in own.groupby(["repeat", "fold"])
         if fold["truth"].nunique() == 2
     ]
     return [0.0, *GRID.tolist()], [0.0, *np.mean(curves, axis=0).tolist()]
+
+
+def _roc(positive: np.ndarray, scores: np.ndarray) -> list[np.ndarray]:
+    """scikit-learn's `roc_curve`, whose import would take as long as drawing two figures."""
+    thresholds = np.r_[np.inf, np.unique(scores)[::-1]]
+    classes = np.sort(scores[~positive]), np.sort(scores[positive])
+    return [(len(own) - np.searchsorted(own, thresholds)) / len(own) for own in classes]

@@ -4,12 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-import nibabel as nib
 import pandas as pd
 
 from alzflow.papers.stored import Fit
+
+if TYPE_CHECKING:
+    from nibabel import Nifti1Image
 
 # Whose number a mark shows, which decides its colour in every figure.
 Source = Literal["printed", "published", "nested"]
@@ -114,7 +116,7 @@ class BrainMap:
 
     title: str
     unit: str
-    image: nib.Nifti1Image
+    image: "Nifti1Image"
     limit: float
     signed: bool
 

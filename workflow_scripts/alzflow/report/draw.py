@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from alzflow.files import write_json
+from alzflow.papers.baseline import read_people
 from alzflow.papers.exhibits import Outputs, Results, Table
 from alzflow.papers.registry import PAPERS
-from alzflow.papers.sample import read_people
 from alzflow.papers.stored import Fit, by_sample
 from alzflow.report.plots import write_figure
 from alzflow.report.tables import write_table

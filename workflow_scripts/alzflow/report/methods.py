@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from alzflow.imaging.pet.levels import COMMON_FWHM_MM
 from alzflow.report.references import REFERENCES
 
 _SOURCES = {"adni": "an ADNI download", "bids": "a BIDS folder", "sheet": "a sheet"}
@@ -65,7 +66,7 @@ class Methods:
         if any(block.startswith("pet_") for block in blocks):
             yield (
                 "FDG-PET frames were aligned and averaged, registered rigidly to the same visit's "
-                f"T1, brought to a resolution of 8 mm and scaled to the "
+                f"T1, brought to a resolution of {COMMON_FWHM_MM:g} mm and scaled to the "
                 f"{settings['pet']['reference']}."
             )
         kinds = (block.partition("_") for block in sorted(blocks))

@@ -3,11 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from string import ascii_lowercase
 from typing import Any
 
 from alzflow.files import read_json
-from alzflow.papers.cells import with_interval
+from alzflow.papers.cells import letter, with_interval
 from alzflow.papers.exhibits import (
     METRIC_TITLES,
     SOURCE_TITLES,
@@ -45,8 +44,8 @@ def describe_overview(folders: Sequence[Path]) -> Outputs:
     if not rows:
         return Outputs()
     caveats = dict.fromkeys((row.paper, text) for row in rows for text in row.caveats)
-    letters = {key: ascii_lowercase[at % 26] * (1 + at // 26) for at, key in enumerate(caveats)}
-    notes = [f"({letter}) {paper}: {text}" for (paper, text), letter in letters.items()]
+    letters = {key: letter(at) for at, key in enumerate(caveats)}
+    notes = [f"({mark}) {paper}: {text}" for (paper, text), mark in letters.items()]
     return Outputs([_table(rows, letters), _plot(rows)], notes)
 
 
@@ -109,7 +108,7 @@ def _plot(rows: Sequence[Headline]) -> Chart:
         values = [None if each is None else each[0] for each in found]
         intervals = [None if each is None else each[1:] for each in found]
         marks.append(Marks("dots", SOURCE_TITLES[source], names, values, source, intervals))
-    panel = Axes("", "", "Score (%)", marks, 50, y_limits=(0, 102), horizontal=True)
+    panel = Axes("", "", "Score (%)", marks, 50, y_limits=(-2, 102), horizontal=True)
     caption = (
         "The scores of Table 1, with 95% intervals. The dotted line is chance for an AUC, or for "
         "two classes of one size."

@@ -2,27 +2,32 @@
 
 import base64
 import hashlib
+import io
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import yaml
+from PIL import Image
 
 from alzflow.files import read_json
 from alzflow.papers.exhibits import SOURCE_TITLES
 from alzflow.papers.registry import PAPERS
 from alzflow.report.draw import publish
+from alzflow.report.flow import flow_table
 from alzflow.report.methods import Methods
 from alzflow.report.overview import describe_overview
 from alzflow.report.path_free import without_paths
-from alzflow.report.people import demographics, flow_exhibit
+from alzflow.report.people import demographics
 from alzflow.report.templating import write_page
-from alzflow.tsv import MISSING, read_tsv_text
+from alzflow.tsv import MISSING, read_tsv, read_tsv_text
 
 OVERVIEW = "overview"
 NOT_PAPERS = ("compare", "audit")
 _LONG_TEXT = 24
+# 200 dots per inch of a printed page, and the greatest height that WebP allows.
+_PICTURE_PIXELS = 1420, 16383
 _WITH_INTERVAL = re.compile(r"(.+) \((.+ to .+)\)")
 
 
@@ -33,7 +38,7 @@ def write_report(
     cohort = results / "cohort"
     overview = describe_overview([results / name for name in analyses if name not in NOT_PAPERS])
     overview.exhibits += [
-        flow_exhibit(cohort / "flow.tsv", "2"),
+        flow_table(read_tsv(cohort / "flow.tsv"), "2"),
         demographics(cohort / "visits.tsv", cognitive, "3"),
     ]
     publish(overview, results / OVERVIEW, {}, simulated)
@@ -78,20 +83,39 @@ def _chapter(folder: Path, simulated: bool) -> dict[str, Any]:
 
 def _content(folder: Path, output: Mapping[str, Any], simulated: bool) -> dict[str, Any]:
     stem = folder / f"{output['kind']}s" / output["name"]
-    endings = ("png",) if output["kind"] == "figure" else ("tsv", "tex")
-    files = {end: base64.b64encode(stem.with_suffix(f".{end}").read_bytes()) for end in endings}
-    content: dict[str, Any] = {end: encoded.decode() for end, encoded in files.items()}
-    if output["kind"] == "table":
-        # The caption says what a simulated table's last column does.
-        lines = read_tsv_text(stem.with_suffix(".tsv"))
-        header, *rows = (line[:-1] if simulated else line for line in lines)
-        cells = [list(map(_cell, row)) for row in rows]
-        content |= {
-            "header": header,
-            "rows": cells,
-            "kinds": _kinds(header, cells, output["stubs"]),
-        }
-    return content
+    if output["kind"] == "figure":
+        return {"webp": _base64(_small_picture(stem.with_suffix(".png")))}
+    # The caption says what a simulated table's last column does.
+    lines = read_tsv_text(stem.with_suffix(".tsv"))
+    columns = list(zip(*lines, strict=True))[: -1 if simulated else None]
+    shown = [
+        column
+        for at, column in enumerate(columns)
+        if at < output["stubs"] or set(column[1:]) != {MISSING}
+    ]
+    header, *rows = zip(*shown, strict=True)
+    cells = [list(map(_cell, row)) for row in rows]
+    files = {end: _base64(stem.with_suffix(f".{end}").read_bytes()) for end in ("tsv", "tex")}
+    return {
+        "header": header,
+        "has_empty_columns": len(shown) < len(columns),
+        "rows": cells,
+        "kinds": _kinds(header, cells, output["stubs"]),
+        **files,
+    }
+
+
+def _small_picture(png: Path) -> bytes:
+    """The page is sent by mail, and pictures are most of its size."""
+    encoded = io.BytesIO()
+    with Image.open(png) as picture:
+        picture.thumbnail(_PICTURE_PIXELS, Image.Resampling.HAMMING)
+        picture.save(encoded, "webp", quality=80, method=2)
+    return encoded.getvalue()
+
+
+def _base64(content: bytes) -> str:
+    return base64.b64encode(content).decode()
 
 
 def _kinds(header: Sequence[str], rows: Sequence[Sequence[tuple]], stubs: int) -> list[str]:

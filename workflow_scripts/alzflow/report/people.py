@@ -1,43 +1,17 @@
-"""The report's tables of the whole cohort: who was left out, and who is in it."""
+"""The report's table of who is in the cohort."""
 
 from pathlib import Path
 
 import pandas as pd
 
 from alzflow.cohort.stages import severity
+from alzflow.papers.baseline import read_people
 from alzflow.papers.cells import mean_and_sd
 from alzflow.papers.demographics import in_lower_case
 from alzflow.papers.exhibits import Table
-from alzflow.papers.sample import read_people
-from alzflow.report.templating import flow_table
-from alzflow.tsv import read_tsv
 
 MEASURES = {"age": "Age, years", "education": "Education, years", "mmse": "MMSE", "icv": "ICV, ml"}
 LEVELS = {"sex": "Sex {}", "field_strength": "{} T", "phase": "{}", "amyloid": "Amyloid {}"}
-
-
-def flow_exhibit(flow: Path, number: str) -> Table:
-    table = flow_table(read_tsv(flow))
-
-    def count(cell: dict | None, sign: str) -> str:
-        if not cell:
-            return "0"
-        return f"{sign}{cell['participants']}" + f" ({cell['visits']})" * table["longitudinal"]
-
-    rows: list[list[str | None]] = []
-    for step in table["steps"]:
-        lost = step["stage"] != "total"
-        name = f"Left out ({step['step']})" if lost else step["step"]
-        rows.append([name, *(count(cell, "-" * lost) for cell in step["cells"])])
-    caption = (
-        "Participants"
-        + " (and visits)" * table["longitudinal"]
-        + ", by their diagnosis at baseline. Someone without an accepted scan still counts in "
-        "analyses that need none, and each paper's section says whom it leaves out besides."
-        + " Someone who loses one visit may keep another."
-        * table["longitudinal"]
-    )
-    return Table(number, caption, ["Step", *table["groups"]], rows)
 
 
 def demographics(visits: Path, cognitive: Path | None, number: str) -> Table:

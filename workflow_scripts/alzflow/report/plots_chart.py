@@ -1,13 +1,13 @@
 """Panels of lines, dots and bars."""
 
 from math import ceil
-from string import ascii_lowercase
 
 import numpy as np
 from matplotlib import axes as mpl
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
+from alzflow.papers.cells import letter
 from alzflow.papers.exhibits import Axes, Chart, Marks
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
@@ -16,25 +16,27 @@ OTHER_COLOURS = ("#009E73", "#E69F00", "#56B4E9", "#CC79A7", "#333333", "#999999
 # Of a category's room. Dots keep closer, so that it is plain which belong together.
 GROUP_WIDTH = {"bars": 0.8, "dots": 0.62}
 CROWDED = 40
+# How many letters of upright names fit along the whole width.
+LETTERS_ACROSS = 90
 _GUIDE: dict = {"color": "0.5", "linewidth": 0.8, "linestyle": ":", "zorder": 1}
 
 
 def draw_chart(chart: Chart, width: float) -> Figure:
     columns = min(chart.columns, len(chart.panels))
     rows = ceil(len(chart.panels) / columns)
-    figure = Figure(figsize=(width, rows * chart.row_inches + 0.4), layout="constrained")
+    figure = Figure(figsize=(width, rows * chart.row_inches + 0.4))
     grid = figure.subplots(rows, columns, squeeze=False, sharey=chart.share_y).ravel()
     for at, (axes, panel) in enumerate(zip(grid, chart.panels, strict=False)):
-        _panel(axes, panel)
-        letter = f"({ascii_lowercase[at % 26] * (1 + at // 26)}) " * (len(chart.panels) > 1)
-        axes.set_title(f"{letter}{panel.title}")
+        _panel(axes, panel, LETTERS_ACROSS // columns)
+        opening = f"({letter(at)}) " * (len(chart.panels) > 1)
+        axes.set_title(f"{opening}{panel.title}")
     for unused in grid[len(chart.panels) :]:
         unused.remove()
     _legends(figure, list(grid[: len(chart.panels)]))
     return figure
 
 
-def _panel(axes: mpl.Axes, panel: Axes) -> None:
+def _panel(axes: mpl.Axes, panel: Axes, letters_across: int) -> None:
     names = list(dict.fromkeys(x for marks in panel.marks for x in marks.x if isinstance(x, str)))
     side_by_side = [marks for marks in panel.marks if marks.kind in GROUP_WIDTH]
     step = GROUP_WIDTH[side_by_side[0].kind] / len(side_by_side) if side_by_side else 0
@@ -64,7 +66,7 @@ def _panel(axes: mpl.Axes, panel: Axes) -> None:
         axes.set_ylim(len(names) - 0.5, -0.5)
     elif names:
         slanted: dict = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"}
-        crowded = sum(map(len, names)) > CROWDED
+        crowded = len(names) * max(map(len, names)) > letters_across
         axes.set_xticks(range(len(names)), names, fontsize=7, **(slanted if crowded else {}))
     axes.tick_params(labelleft=True)
     axes.grid(axis="x" if panel.horizontal else "y", color="0.92", linewidth=0.6)

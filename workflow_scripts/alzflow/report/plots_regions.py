@@ -1,7 +1,6 @@
 """Values of Desikan regions on the packaged atlas, so that no image of the cohort is needed."""
 
 from dataclasses import dataclass
-from string import ascii_lowercase
 
 import nibabel as nib
 import numpy as np
@@ -13,6 +12,7 @@ from matplotlib.figure import Figure
 from scipy import ndimage
 
 from alzflow.imaging.atlas_catalogue import packaged_file
+from alzflow.papers.cells import letter
 from alzflow.papers.exhibits import RegionFigure
 
 ROW_INCHES = 1.3
@@ -46,17 +46,17 @@ class _View:
 def draw_regions(description: RegionFigure, width: float) -> Figure:
     views, numbers = _atlas()
     rows = len(description.maps)
-    figure = Figure(figsize=(width, ROW_INCHES * rows + 0.7))
+    height = ROW_INCHES * rows + 0.8
+    figure = Figure(figsize=(width, height))
+    margins = {"left": 0.01, "right": 0.99, "top": 1 - 0.3 / height, "bottom": 0.75 / height}
     grid = figure.subplots(
         rows,
         len(views),
         squeeze=False,
         width_ratios=[len(view.labels) for view in views],
-        gridspec_kw={"left": 0.01, "right": 0.99, "top": 0.92, "bottom": 0.17, "wspace": 0.06},
+        gridspec_kw=margins | {"wspace": 0.06},
     )
-    for letter, row, (title, regions) in zip(
-        ascii_lowercase, grid, description.maps.items(), strict=False
-    ):
+    for at, (row, (title, regions)) in enumerate(zip(grid, description.maps.items(), strict=True)):
         values = np.zeros(numbers.max() + 1, np.float32)
         values[numbers[list(regions)]] = list(regions.values())
         tallest = max(view.labels.shape[1] for view in views)
@@ -69,8 +69,8 @@ def draw_regions(description: RegionFigure, width: float) -> Figure:
                 axes.text(
                     0.5, -0.04, view.title, transform=axes.transAxes, ha="center", va="top", size=7
                 )
-        row[0].set_title(f"({letter}) {title}", pad=0)
-    bar = figure.add_axes((0.35, 0.085, 0.3, 0.02))
+        row[0].set_title(f"({letter(at)}) {title}", pad=0)
+    bar = figure.add_axes((0.35, 0.38 / height, 0.3, 0.09 / height))
     scale = ScalarMappable(Normalize(0, 100), COLOURS)
     figure.colorbar(scale, cax=bar, orientation="horizontal", label=description.unit)
     bar.tick_params(labelsize=7, length=2, pad=1)

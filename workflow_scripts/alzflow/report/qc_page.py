@@ -17,7 +17,8 @@ from alzflow.imaging.chain_files import chain_files
 from alzflow.imaging.longitudinal import quality as longitudinal_quality
 from alzflow.imaging.pet import quality as pet_quality
 from alzflow.imaging.quality import CutOff
-from alzflow.report.templating import flow_table, write_page
+from alzflow.report.flow import LEFT_OUT, flow_table
+from alzflow.report.templating import write_page
 
 _TITLES = {T1: "T1", PET: "PET", LONGITUDINAL: "follow-up T1"}
 _CUT_OFFS = {
@@ -34,6 +35,7 @@ def write_qc_page(index: Index, verdicts: Sequence[Verdict], results: Path) -> N
         "qc.html",
         simulated=index.simulated,
         flow=flow_table(cohort_flow(index, verdicts)),
+        left_out=LEFT_OUT,
         sections=[
             _section(chain, own, results, folder)
             for chain in _TITLES

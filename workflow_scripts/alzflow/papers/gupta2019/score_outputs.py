@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from alzflow.evaluation.scoring import score
+from alzflow.evaluation.scoring import metrics_by_fold
 from alzflow.papers.cells import mean_and_sd
 from alzflow.papers.comparison import Comparison
 from alzflow.papers.curves import mean_roc
@@ -35,7 +35,10 @@ def feature_figure(
         _by_task(comparisons, source, metric) for source in SOURCE_TITLES for metric in metrics
     ]
     filled = [p for p in panels if any(y is not None for marks in p.marks for y in marks.y)]
-    caption = f"{subject} of each set of features. Lines are 95% intervals. Nested is the result."
+    caption = (
+        f"{subject} of each set of features, with 95% intervals. A dotted line is chance. Only "
+        "the sets that the paper has too have a printed value. Nested is the result."
+    )
     return Chart(number, caption, filled, columns=len(metrics), row_inches=2.4, share_y=True)
 
 
@@ -69,11 +72,13 @@ def spread_table(comparisons: Sequence[Comparison]) -> Table:
     for each in comparisons:
         held_out = pd.DataFrame(each.published.predictions)
         for line in _sets(comparisons):
-            splits = held_out[held_out["features"] == line.features].groupby("repeat")
-            scores = pd.concat(score(split, each.task.classes) for _, split in splits)
+            # Each random split is a repeat of one fold.
+            scores = metrics_by_fold(
+                held_out[held_out["features"] == line.features], each.task.classes
+            )
             cells = []
             for metric in SPREAD_METRICS:
-                values = 100 * scores.loc[scores["metric"] == metric, "value"]
+                values = 100 * scores[metric]
                 cells += [mean_and_sd(values), f"{values.min():.1f} to {values.max():.1f}"]
             rows.append([each.task.name, line.title, *cells])
     caption = (
