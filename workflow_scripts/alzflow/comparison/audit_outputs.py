@@ -27,7 +27,7 @@ METRICS = ("auc", "balanced_accuracy")
 # A mean over permutations shows leakage if it is this far above chance, and its interval above too.
 MARGIN = 0.04
 _NAMED_FEATURES = 5
-_PROTOCOLS: tuple[Source, ...] = ("nested", "published")
+_PROTOCOLS: tuple[Source, ...] = ("published", "nested")
 _ADVICE = {
     "age": "Compare each method with the baseline of age and sex.",
     "sex": "Compare each method with the baseline of age and sex.",

@@ -115,7 +115,7 @@ def _leaderboard(tasks: list[_Task]) -> Chart:
         names = [model + _KINDS[task.methods[model]["kind"]] for model in task.ranking]
         marks = [Marks("dots", "", names, [e[0] for e in found], "nested", [e[1:] for e in found])]
         lowest = min(45, *(low - 2 for _, low, _ in found))
-        panels.append(Axes(task.name, "", "AUC (%)", marks, 50, None, (lowest, 101), False, True))
+        panels.append(Axes(task.name, "", "AUC (%)", marks, 50, None, (lowest, 102), False, True))
     return Chart(
         "1",
         "The leaderboard: nested AUC with 95% intervals, from baseline data, on the same people "

@@ -86,7 +86,11 @@ def printed_headlines(
 def common_notes(comparisons: Sequence[Comparison]) -> Iterator[str]:
     """Tasks that the paper lacks, absent blocks, who was left out, and what the fits noted."""
     if others := [each.task.name for each in comparisons if not each.in_paper]:
-        yield f"The paper has no task {', '.join(others)}, so no printed score stands beside it."
+        own = ", ".join(comparisons[0].results.printed["scores"]) or "none"
+        yield (
+            f"The paper has no task {', '.join(others)}, so no printed score stands beside it. "
+            f"Tasks are matched by name, and it printed scores for {own}."
+        )
     if absent := comparisons[0].nested.absent_blocks:
         yield f"The cohort lacks these blocks: {', '.join(absent)}."
     for each in comparisons:

@@ -36,7 +36,8 @@ def tuning_table(comparisons: Sequence[Comparison]) -> Table:
 def tuning_figure(comparisons: Sequence[Comparison]) -> Chart:
     caption = (
         f"The inner folds' score by gamma and C, on {comparisons[0].features}, at the rank and "
-        "weight that each split or fold chose, and averaged over them."
+        "weight that each split or fold chose, and averaged over them. The dotted line is what "
+        "always naming the largest class scores. Equal curves hide one another."
     )
     panels = [_panel(each, fit) for each in comparisons[:TASKS_DRAWN] for fit in each.fits]
     return Chart("4", caption, panels, share_y=True)
@@ -59,7 +60,9 @@ def _panel(each: Comparison, fit: Fit) -> Axes:
         point = [log10(printed["gamma"])], [100 * printed["score"]]
         marks.append(Marks("dots", "Printed best", *point, "printed"))
     title = f"{each.task.name}, {SOURCE_TITLES[fit.protocol].lower()}"
-    return Axes(title, "log10 gamma", INNER_SCORES[fit.protocol], marks, 100 / len(fit.classes))
+    sizes = fit.counts.values()
+    chance = max(sizes) / sum(sizes) if fit is each.published else 1 / len(sizes)
+    return Axes(title, "log10 gamma", INNER_SCORES[fit.protocol], marks, 100 * chance)
 
 
 def _printed(each: Comparison) -> Mapping[str, Any] | None:

@@ -10,6 +10,7 @@ from alzflow.papers.exhibits import SOURCE_TITLES, Axes, Chart, Marks, Source
 from alzflow.papers.sanchez2021.views import SetView, set_views
 
 DRAWN_FEATURES = 15
+LOWEST_RANK = 25
 FITNESS = "Fitness (%)"
 FITNESS_REMARK = (
     " Fitness is accuracy under the published protocol and balanced accuracy under nested. It is "
@@ -24,7 +25,7 @@ def charts(comparison: Comparison, suffix: str) -> list[Chart]:
             f"3{suffix}",
             f"{task}. Left: how often the leading features occur among the searches' winners; "
             "Table S2 lists more. Right: the ranks of one run's five most frequent features as "
-            "its searches accumulate.",
+            f"its searches accumulate, down to rank {LOWEST_RANK}.",
             [panel for view in views for panel in (_frequency(view), _stability(view))],
             row_inches=3.1,
         ),
@@ -76,7 +77,9 @@ def _stability(view: SetView) -> Axes:
         for colour, (at, ranks) in enumerate(zip(run["ranked"], run["ranks"], strict=False))
     ]
     which = "published protocol" if source == "published" else "first nested fold"
-    return Axes(f"{view.title}, {which}", "Searches", "Rank", marks, y_limits=(25.5, 0))
+    return Axes(
+        f"{view.title}, {which}", "Searches", "Rank", marks, y_limits=(LOWEST_RANK + 0.5, 0.2)
+    )
 
 
 def _fitness(view: SetView) -> Axes:
