@@ -4,13 +4,17 @@
 cohort:
   sheet: people.csv
 
-# Positive class first. The default is the paper's own tasks, or else every pair.
+# Your diagnoses to tell apart, positive first. The default is the paper's own, or else every pair.
 # tasks: [[AD, CN]]
 
 # After a look at results/qc/index.html, overrule its verdicts by participant or scan:
 # qc:
 #   accept: [sub-01_ses-M000]
 #   reject: [sub-02_ses-M000]
+
+# Your own scikit-learn classifier, to compare with the papers:
+# methods:
+#   forest: {estimator: sklearn.ensemble.RandomForestClassifier, blocks: [gm_neuromorphometrics]}
 
 # atlases: [aal]
 # evaluation: {folds: 5, repeats: 5}

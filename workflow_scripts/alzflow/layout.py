@@ -17,8 +17,9 @@ def workflow_root() -> Path:
 def study_config(study: Path) -> Path:
     config = study / CONFIG_NAME
     if not config.is_file():
+        fault = "is a file" if study.is_file() else "is not a study"
         raise InputError(
-            f"{study} is not a study: it has no {CONFIG_NAME}. "
-            "Make one with `alzflow init STUDY --sheet FILE` (or `--bids FOLDER`)."
+            f"{study} {fault}. A study is a folder that holds a {CONFIG_NAME}. Name that "
+            "folder, or make one with `alzflow init STUDY --sheet FILE` (or `--adni`, `--bids`)."
         )
     return config

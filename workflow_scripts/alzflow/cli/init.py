@@ -1,42 +1,73 @@
 """`alzflow init`: a new study's config.yaml."""
 
-import json
 import shlex
+import sys
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+import yaml
+
+from alzflow.cli.headings import read_headings, standard_columns
+from alzflow.cohort.columns import REQUIRED, STANDARD
+from alzflow.cohort.problems import quoted
 from alzflow.errors import InputError
 from alzflow.files import write_text
 from alzflow.layout import CONFIG_NAME, workflow_root
 from alzflow.settings.places import keep_apart
 
-_SHEET_HINTS = """
-  # If your headings differ from participant, diagnosis, month, age, sex, t1:
-  # columns: {participant: Subject, diagnosis: Group}
-  # Columns to use as features, by name or glob:
-  # blocks:
-  #   csf: [tau, "abeta*"]
-"""
-_ADNI_HINTS = """
-  # Filters, by what held at baseline:
-  # phases: [ADNI1, ADNIGO, ADNI2, ADNI3, ADNI4]
-  # field_strength: 1.5
-  # amyloid: positive
-  # participants: wanted.txt
-"""
+_SOURCES = {"adni": "a folder or a zip", "sheet": "a file", "bids": "a folder"}
+_BLOCK_HINTS = """\
+# A column is a feature only if a block names it, in full or by a glob. The papers look for the
+# blocks apoe, csf, cognitive, clinical, thickness, volume and snp.
+# blocks:
+#   csf: [tau, "abeta*"]"""
+_ADNI_HINTS = """\
+# Filters, by what held at baseline:
+# phases: [ADNI1, ADNIGO, ADNI2, ADNI3, ADNI4]
+# field_strength: 1.5
+# amyloid: positive
+# participants: wanted.txt"""
 
 
 def init(study: Path, kind: str, source: Path) -> int:
+    _require_source(kind, source)
+    # A sheet's scans are found from the folder that holds it, even if the sheet is a link.
+    source = source.parent.resolve() / source.name if kind == "sheet" else source.resolve()
+    _require_room(study, source)
+    headings = read_headings(source) if kind == "sheet" else []
+    columns = dict(standard_columns(headings))
+    # An input inside the study moves with it, and any other stays where it is.
+    if source.is_relative_to(study.resolve()):
+        source = source.relative_to(study.resolve())
+
+    hints = [_ADNI_HINTS] if kind == "adni" else _table_settings(headings, columns)
+    cohort = textwrap.indent("\n".join([f"{kind}: {_in_yaml(str(source))}", *hints]), "  ")
+    template = (workflow_root() / "config" / "new_study.yaml").read_text(encoding="utf-8")
+    write_text(study / CONFIG_NAME, template.replace("  sheet: people.csv", cohort))
+
+    print(f"Wrote {study / CONFIG_NAME}.", *(_advice(columns) if headings else ()), sep="\n")
+    print(f"Every setting is explained in {workflow_root() / 'config' / 'README.md'}. Next:")
+    for command in ("check", "run"):
+        print(f"  alzflow {command} {shlex.quote(str(study))}")
+    return 0
+
+
+def _require_source(kind: str, source: Path) -> None:
+    zipped = kind == "adni" and source.suffix.lower() == ".zip" and source.is_file()
+    if not (source.is_file() if kind == "sheet" else source.is_dir() or zipped):
+        if not source.exists():
+            raise InputError(f"{source} does not exist. Check the path after --{kind}.")
+        choices = ", ".join(f"--{name} takes {what}" for name, what in _SOURCES.items())
+        raise InputError(f"{source} is not {_SOURCES[kind]}: {choices}.")
+
+
+def _require_room(study: Path, source: Path) -> None:
     config = study / CONFIG_NAME
     if config.exists() or config.is_symlink():
         raise InputError(f"{config} already exists. Edit it, or choose another study folder.")
     if study.exists() and not study.is_dir():
         raise InputError(f"{study} is a file. Name a folder for the study.")
-    zipped = kind == "adni" and source.suffix.lower() == ".zip" and source.is_file()
-    if not (source.is_file() if kind == "sheet" else source.is_dir() or zipped):
-        expected = "file" if kind == "sheet" else "folder"
-        raise InputError(f"{source} is not a {expected}. Check the path after --{kind}.")
-    # A sheet's scans are found from the folder that holds it, even if the sheet is a link.
-    source = source.parent.resolve() / source.name if kind == "sheet" else source.resolve()
     keep_apart(study, [str(source)])
     if not (study / ".snakemake").exists() and any((study / "results").glob("[!.]*")):
         raise InputError(
@@ -44,13 +75,39 @@ def init(study: Path, kind: str, source: Path) -> int:
             "Move them, or choose another study folder."
         )
 
-    # An input inside the study moves with it, and any other stays where it is.
-    if source.is_relative_to(study.resolve()):
-        source = source.relative_to(study.resolve())
-    template = (workflow_root() / "config" / "new_study.yaml").read_text(encoding="utf-8")
-    entry = f"{kind}: {json.dumps(str(source), ensure_ascii=False)}"
-    hints = _ADNI_HINTS if kind == "adni" else _SHEET_HINTS
-    write_text(config, template.replace("sheet: people.csv\n", entry + hints))
-    name = shlex.quote(str(study))
-    print(f"Wrote {config}. Next:\n  alzflow check {name}\n  alzflow run {name}")
-    return 0
+
+def _table_settings(headings: Sequence[str], columns: Mapping[str, str]) -> Iterator[str]:
+    yield from _comment(f"Your headings for any of {', '.join(STANDARD)}.")
+    yield "columns:"
+    for name in STANDARD:
+        if name in columns:
+            yield f"  {name}: {_in_yaml(columns[name])}"
+        elif name in REQUIRED:
+            yield f"  # {name}: Heading"
+    yield _BLOCK_HINTS
+    if others := [heading for heading in headings if heading not in columns.values()]:
+        yield from _comment(f"The other headings are {', '.join(map(_in_yaml, others))}")
+
+
+def _advice(columns: Mapping[str, str]) -> Iterator[str]:
+    if columns:
+        yield "By their headings, these columns are read. Correct any under `columns`."
+        yield from (f"  {name:<12} {quoted(heading)}" for name, heading in columns.items())
+    if "participant" not in columns:
+        yield "Name the participant's heading under `columns`."
+    if "diagnosis" not in columns:
+        yield "Name the diagnosis's heading under `columns`, unless this is for `alzflow predict`."
+    if "t1" in columns:
+        yield "To use other columns as features, list them under `blocks`."
+    else:
+        yield "A run needs T1 scans (`t1` under `columns`), or features listed under `blocks`."
+
+
+def _comment(text: str) -> list[str]:
+    lines = textwrap.wrap(text, 94, max_lines=12, placeholder=" ...", break_on_hyphens=False)
+    return [f"# {line}" for line in lines]
+
+
+def _in_yaml(text: str) -> str:
+    """On one line, whatever it holds."""
+    return yaml.safe_dump(text, default_style='"', allow_unicode=True, width=sys.maxsize).strip()

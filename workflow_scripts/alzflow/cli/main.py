@@ -1,6 +1,7 @@
 """The command line. Each command imports its own code, so that help is instant."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,9 +12,16 @@ from alzflow.version import VERSION
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = _parser().parse_args(argv)
+    parser = _parser()
+    arguments = parser.parse_args(argv)
+    if not arguments.command:
+        parser.print_help(sys.stderr)
+        return 2
     try:
         return _dispatch(arguments)
+    except BrokenPipeError:  # as under `| head`; Python would try to flush once more at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
     except (InputError, OSError) as error:
         print(error, file=sys.stderr)
         return 1
@@ -54,18 +62,35 @@ def _parser() -> argparse.ArgumentParser:
         prog="alzflow",
         description="From raw scans and tables to the results of Alzheimer's classification "
         "papers. A research tool, not a diagnostic device.",
+        epilog="Try `alzflow demo` first. A study of your own takes init, check and run, in that "
+        "order. `alzflow COMMAND --help` has a command's options.",
     )
     parser.add_argument("--version", action="version", version=f"alzflow {VERSION}")
-    commands = parser.add_subparsers(dest="command", required=True)
+    commands = parser.add_subparsers(dest="command", title="commands", metavar="COMMAND")
+    for name, summary, add_arguments in (
+        ("init", "write a new study's config.yaml", _add_init),
+        ("check", "show what a study holds and lacks, before any image work", _add_study),
+        ("run", "run the workflow", _add_run),
+        ("predict", "apply a study's final models to another's people", _add_predict),
+        ("simulate", "write a simulated ADNI download, with a known truth", _add_simulate),
+        ("demo", "simulate a download and run everything on it, offline", _add_demo),
+    ):
+        add_arguments(commands.add_parser(name, help=summary, description=summary))
+    return parser
 
-    def command(name: str, summary: str, usage: str | None = None) -> argparse.ArgumentParser:
-        added = commands.add_parser(name, help=summary, description=summary, usage=usage)
-        added.add_argument(
-            "study", type=Path, metavar="STUDY", help="the folder of config.yaml and results/"
-        )
-        return added
 
-    init = command("init", "write a new study's config.yaml")
+def _add_study(
+    command: argparse.ArgumentParser, meaning: str = "the folder of config.yaml and results/"
+) -> None:
+    command.add_argument("study", type=Path, metavar="STUDY", help=meaning)
+
+
+def _add_cores(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--cores", type=int, metavar="N", help="the cores to use (default: all)")
+
+
+def _add_init(init: argparse.ArgumentParser) -> None:
+    _add_study(init, "a new folder, for config.yaml and results/")
     source = init.add_mutually_exclusive_group(required=True)
     source.add_argument(
         "--adni", type=Path, metavar="PATH", help="an ADNI download as it came: a folder or a zip"
@@ -75,27 +100,21 @@ def _parser() -> argparse.ArgumentParser:
     )
     source.add_argument("--bids", type=Path, metavar="FOLDER", help="a BIDS data set")
 
-    command("check", "show what a study holds and lacks, before any image work")
 
-    run = command(
-        "run", "run the workflow", usage="alzflow run STUDY [TARGET ...] [Snakemake options]"
-    )
+def _add_run(run: argparse.ArgumentParser) -> None:
+    run.usage = "alzflow run STUDY [TARGET ...] [Snakemake options]"
+    _add_study(run)
     run.add_argument(
         "forwarded",
         nargs=argparse.REMAINDER,
         metavar="TARGET",
         help="cohort, features, a paper such as xiao2017, compare, audit, models, report or all "
         "(the default, which lacks the audit and the models), and then any of Snakemake's "
-        "options, such as --dry-run",
+        "options, such as --cores 4 or --dry-run",
     )
 
-    _add_predict_options(command("predict", "apply a study's final models to another's people"))
 
-    summary = "write a simulated download in ADNI's layout, with a known truth"
-    _add_simulate_options(commands.add_parser("simulate", help=summary, description=summary))
-
-    summary = "simulate a download and run everything on it, offline"
-    demo = commands.add_parser("demo", help=summary, description=summary)
+def _add_demo(demo: argparse.ArgumentParser) -> None:
     demo.add_argument(
         "study",
         type=Path,
@@ -104,13 +123,14 @@ def _parser() -> argparse.ArgumentParser:
         metavar="STUDY",
         help="a new folder, or an earlier demo to resume (default: demo)",
     )
-    demo.add_argument("--cores", type=int, metavar="N", help="the cores to use (default: all)")
-    return parser
+    _add_cores(demo)
 
 
-def _add_predict_options(predict: argparse.ArgumentParser) -> None:
+def _add_predict(predict: argparse.ArgumentParser) -> None:
+    _add_study(predict, "the study that the models learn from")
     add = predict.add_argument
-    add("new_study", type=Path, metavar="NEW_STUDY", help="its people need no diagnosis")
+    meaning = "the study to predict, made by `alzflow init`; it needs no diagnoses"
+    add("new_study", type=Path, metavar="NEW_STUDY", help=meaning)
     add("--paper", action="append", default=[], help="this paper alone; may be repeated")
     add(
         "--prevalence",
@@ -125,12 +145,12 @@ def _add_predict_options(predict: argparse.ArgumentParser) -> None:
         action="store_true",
         help="the same identifier in both studies does not mean the same person",
     )
-    add("--cores", type=int, metavar="N", help="the cores to use (default: all)")
+    _add_cores(predict)
     add("--sdm", choices=["conda"], help="run both studies' steps in their conda envs")
     add("--profile", metavar="FOLDER", help="a Snakemake profile, such as a cluster's")
 
 
-def _add_simulate_options(simulate: argparse.ArgumentParser) -> None:
+def _add_simulate(simulate: argparse.ArgumentParser) -> None:
     simulate.add_argument("folder", type=Path, metavar="DIR", help="a new or empty folder")
     options: dict[str, tuple[str, dict]] = {
         "people": ("how many are enrolled", {"type": int, "metavar": "N"}),
