@@ -72,7 +72,9 @@ def test_any_number_like_name_stays_as_written(load, name):
         ("{cohort: {blocks: {blood: [a]}}, xiao2017: {blocks: [blod]}}", "Did you mean `blood`?"),
         ("xiao2017: {vbm: {p_by_task: {AD-CN: 0.01}}}", "as in `AD vs CN`"),
         ("texture: {planes: {axial: [], coronal: []}}", "has no plane"),
-        ("tasks: [AD, CN]", "`tasks`: expected a list"),
+        ("tasks: [AD, CN]", "`tasks`: expected a list of lists"),
+        ("imaging.resolution_mm: 2", "write `imaging: {resolution_mm: ...}`"),
+        ("tasks: [[AD, CN]\nseed: 1", "at line 2, in the entry that starts at line 1"),
         ("cohort: {sheet: a, bids: b}", "both `sheet` and `bids`"),
         ("cohort: {blocks: {visits: [a]}}", "none of visits, vbm"),
         ("xiao2017: {blocks: [intensity]}", "and not intensity"),
@@ -96,8 +98,8 @@ def test_mistakes_are_named(load, text, message):
 
 def test_all_problems_come_at_once(load):
     with pytest.raises(InputError) as raised:
-        load("sed: 1\nevaluation: {folds: x}\natlases: [none]")
-    assert len(str(raised.value).splitlines()) == 3
+        load("sed: 1\nevaluation: {folds: x}\natlases: [none]\ntasks: [AD, CN]")
+    assert len(str(raised.value).splitlines()) == 4
 
 
 def test_a_fault_under_cohort_does_not_make_its_blocks_unknown(load):

@@ -49,7 +49,7 @@ def examine_settings(
     def sound() -> Settings:
         return {key: defaults[key] if key in problems else given[key] for key in defaults}
 
-    for key, problem in schema_problems(given, schema):
+    for key, problem in dict.fromkeys(schema_problems(given, schema)):
         problems[key].append(f"{source}: {problem}")
     for key, problem in _conflicts(sound(), faulty=set(problems)):
         problems[key].append(f"{source}: {problem}")

@@ -8,6 +8,8 @@ from typing import Any
 
 from jsonschema import Draft202012Validator, ValidationError
 
+from alzflow.settings.dotted import nested
+
 _KINDS = {
     "array": "a list, such as [a, b]",
     "boolean": "true or false",
@@ -64,13 +66,12 @@ def _unknown_keys(error: ValidationError, where: list[str], root: dict[str, Any]
         if key in known:
             continue
         places = [place for place in _places(root) if place[-1] == key]
-        nearest_place = min(places, key=len, default=())
-        misplaced = nearest_place and not get_close_matches(key, known, cutoff=0.8)
-        advice = (
-            f"Did you mean `{': '.join(nearest_place)}`? Check its indentation."
-            if misplaced
-            else nearest(key, known)
-        )
+        if "." in key and key.partition(".")[0] in known:  # as the docs and messages name them
+            advice = f"A dot stands for nesting: write `{nested(key, '...')}`."
+        elif places and not get_close_matches(key, known, cutoff=0.8):
+            advice = f"Did you mean `{': '.join(min(places, key=len))}`? Check its indentation."
+        else:
+            advice = nearest(key, known)
         yield f"`{': '.join([*where, key])}` is not a setting. {advice}"
 
 
@@ -86,6 +87,8 @@ def _fault(error: ValidationError) -> str:
     if error.validator == "type":
         kind = rule if isinstance(rule, str) else rule[0]
         found = "nothing" if error.instance is None else f"{error.instance!r:.60}"
+        if kind == "array" and isinstance(error.path[-1], int):
+            return "expected a list of lists, such as [[a, b]] or [[a, b], [a, c]]."
         return f"expected {_KINDS[kind]}, found {found}."
     if error.validator == "enum":
         return f"{error.instance!r} is unknown. {nearest(str(error.instance), map(str, rule))}"

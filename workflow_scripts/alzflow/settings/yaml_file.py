@@ -76,9 +76,19 @@ def read_settings_file(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from error
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise InputError(
-            f"{path} is not valid YAML: {' '.join(str(error).split())}. Indent with spaces, "
-            "and put quotes around values that hold any of : # * { } [ ] ,"
+            f"{path} is not valid YAML{_where(error)}. Indent with spaces, start the entries under "
+            "one heading in the same column, and put quotes around values that hold any of "
+            ": # * { } [ ] ,"
         ) from error
     if not isinstance(settings, dict):
         raise InputError(f"{path} must hold `key: value` lines, such as `seed: 0`.")
     return settings
+
+
+def _where(error: Exception) -> str:
+    if not (isinstance(error, yaml.MarkedYAMLError) and error.problem_mark):
+        return f": {' '.join(str(error).split())}"
+    # An unclosed bracket or quote is noticed lines later, and the context is where it opened.
+    lines = sorted({mark.line + 1 for mark in (error.context_mark, error.problem_mark) if mark})
+    start = f", in the entry that starts at line {lines[0]}" * (len(lines) > 1)
+    return f" at line {lines[-1]}{start} ({error.problem})"
