@@ -159,7 +159,7 @@ def test_snakemake_s_options_reach_both_studies(tmp_path, monkeypatch):
     source, target = (study_of(tmp_path / name, people(name, 8, 0)) for name in "ab")
     runs = {}
 
-    def run(study, words):
+    def run(study, words, say_where):
         runs[study] = words[:3]
         return int(study == target.study)
 
@@ -189,6 +189,7 @@ def test_raw_scans_of_people_without_a_diagnosis_are_scored(project, tmp_path, c
     target.configure(cohort={"sheet": "../input/people.csv"}, texture={"grey_levels": 16})
     message = refusal(capsys, project, target, *XIAO)
     assert "`imaging.resolution_mm` is 4 for the model, and 1.5 in the new study" in message
+    assert "Set `imaging: {resolution_mm: 4}` there" in message
     assert "`texture.grey_levels` is 32 for the model, and 16" in message
     assert not target.results.exists()
 

@@ -3,29 +3,26 @@
 import sys
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
-from contextlib import chdir
 from pathlib import Path
 from typing import Any
 
 from alzflow.cli.run import run
 from alzflow.cohort.build import build_index
 from alzflow.errors import InputError
-from alzflow.evaluation.sites import Sites
 from alzflow.files import write_json
 from alzflow.layout import study_config
 from alzflow.papers.registry import PAPERS
 from alzflow.prediction import checks
-from alzflow.prediction.card import COVARIATES, Card, Origins
-from alzflow.prediction.origins import differences
-from alzflow.prediction.prevalence import Stated, check_prevalence
+from alzflow.prediction.card import Card
+from alzflow.prediction.prevalence import Stated
 from alzflow.settings.load import load_settings
 from alzflow.settings.places import require_cohort
 from alzflow.settings.validation import nearest
 from alzflow.tsv import read_tsv
 from alzflow.workflow import paths, prediction
-from alzflow.workflow.fingerprints import Fingerprints
 from alzflow.workflow.launcher import STATE
 from alzflow.workflow.plan import Plan
+from alzflow.workflow.prediction_choice import matching_papers, saved_models
 
 
 def predict(options: Namespace) -> int:
@@ -44,10 +41,11 @@ def predict(options: Namespace) -> int:
     target = _plan(new, overrides)
 
     if options.saved:
-        models = _saved_models(study, options.paper)
+        models = saved_models(study, options.paper)
     else:
         source = _plan(study, {"predict": {"papers": [*dict.fromkeys(options.paper)] or None}})
-        papers = _matching_papers(source, target, study, new)
+        papers, passed_over = matching_papers(source, target, study, new)
+        _say(*(f"Leaving out {paper}: {reason}." for paper, reason in passed_over.items()))
         _say(f"Fitting the models in {study}")
         if _run(study, {"predict": {"papers": papers}}, "models", options):
             return 1
@@ -85,52 +83,6 @@ def _plan(study: Path, overrides: dict[str, Any]) -> Plan:
     return Plan(settings, build_index(settings["cohort"], study, runs_freesurfer))
 
 
-def _saved_models(study: Path, papers: Sequence[str]) -> list[Path]:
-    found = {
-        paper: sorted(study.glob(str(paths.fill(prediction.MODEL, paper=paper, task="[!.]*"))))
-        for paper in papers or PAPERS
-    }
-    if not (all if papers else any)(found.values()):
-        lacking = ", ".join(paper for paper, own in found.items() if not own)
-        raise InputError(
-            f"{study} has no saved model of {lacking} in results/<paper>/models. "
-            "Leave out --saved, and they are fitted."
-        )
-    return [path for own in found.values() for path in own]
-
-
-def _matching_papers(source: Plan, target: Plan, study: Path, new: Path) -> list[str]:
-    """Those that the new study has the blocks for. No model is fitted only to be refused."""
-    shared, passed_over = {}, {}
-    for paper in prediction.papers(source):
-        blocks = source.paper_blocks(paper)
-        lacking = [block for block in blocks if block not in target.available_blocks]
-        if lacking and (PAPERS[paper].complete_cases or lacking == blocks):
-            passed_over[paper] = prediction.lacks(lacking)
-        else:
-            shared[paper] = [block for block in blocks if block not in lacking]
-    if not shared:
-        raise prediction.nothing_applies(passed_over)
-    tasks = [task.classes for paper in shared for task in source.tasks(paper)]
-    check_prevalence(target.settings["predict"]["prevalence"], tasks)
-    objections = {}
-    for paper, blocks in shared.items():
-        trained = _origins(source, blocks, study)
-        trained.pop(COVARIATES, None)  # only the fit shows whether they are used
-        objections[paper] = list(differences(trained, _origins(target, blocks, new)))
-        if Sites.of(source.settings["evaluation"]).to_harmonise(blocks):
-            known = set(filter(None, prediction.baseline_sites(source)))
-            objections[paper] += checks.new_sites(known, prediction.baseline_sites(target))
-    checks.refuse(objections)
-    _say(*(f"Leaving out {paper}: {reason}." for paper, reason in passed_over.items()))
-    return list(shared)
-
-
-def _origins(plan: Plan, blocks: Sequence[str], study: Path) -> Origins:
-    with chdir(study):
-        return prediction.origins(plan, blocks, Fingerprints(STATE / "fingerprints.json"))
-
-
 def _check_snps_first(
     new: Path, target: Plan, models: list[Path], overrides: dict[str, Any], options: Namespace
 ) -> int:
@@ -152,7 +104,8 @@ def _run(study: Path, overrides: dict[str, Any], target: str, options: Namespace
     write_json(file, overrides)
     given = {name: getattr(options, name) for name in ("cores", "sdm", "profile")}
     given["configfile"] = file
-    return run(study, [target, *(f"--{name}={value}" for name, value in given.items() if value)])
+    words = [f"--{name}={value}" for name, value in given.items() if value]
+    return run(study, [target, *words], say_where=False)
 
 
 def _summary(folder: Path) -> Iterator[str]:
@@ -167,14 +120,16 @@ def _summary(folder: Path) -> Iterator[str]:
         yield f"{model.paper}, {model.task}:"
         yield (
             f"  {model.scored:.0f} people have a probability, for a prevalence of "
-            f"{model.prevalence}; {model.not_scored:.0f} have none."
+            f"{model.prevalence}."
         )
+        if model.not_scored:
+            yield f"  {model.not_scored:.0f} have none: exclusions.tsv says why."
         if auc := aucs.get((model.paper, model.task)):
             interval = f"{auc.ci_low:.2f} to {auc.ci_high:.2f}"
             yield f"  AUC {auc.value:.2f} ({interval}) in {auc.n} people."
         if model.notes:
             yield f"  {model.notes}"
-    yield f"The predictions are in {folder}. They are for research, not for diagnosis."
+    yield f"The probabilities are in {folder / 'predictions.tsv'}, for research, not diagnosis."
 
 
 def _say(*lines: str) -> None:

@@ -4,8 +4,10 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from alzflow.cohort.adni.needs import FREESURFER_BLOCKS
 from alzflow.cohort.index import Index
 from alzflow.prediction.card import COVARIATES, Origins
+from alzflow.settings.dotted import nested, value_of
 
 SOURCE = "source"
 SCANS = "alzflow's processing of scans"
@@ -13,7 +15,6 @@ GENOTYPE_FILES = "genotype files, as counts of the C or G allele"
 UNSTATED = "a table that does not say how it was measured"
 # Its version is known only once it has run.
 OWN_FREESURFER = "run_freesurfer"
-SURFACE_BLOCKS = ("thickness", "volume")
 
 # The seed and a PET scanner's resolution are left out: neither changes what is measured.
 _OF_EVERY_SCAN = ("imaging.engine", "imaging.resolution_mm")
@@ -47,18 +48,12 @@ def _origin(
         return {SOURCE: stated or ("ADNI" if settings["cohort"]["adni"] else UNSTATED)}
     if block == "snp":
         return {SOURCE: GENOTYPE_FILES}
-    if block in SURFACE_BLOCKS:
+    if block in FREESURFER_BLOCKS:
         return {SOURCE: OWN_FREESURFER}
     kind, _, atlas = block.partition("_")
     keys = (*_OF_EVERY_SCAN, *_BY_KIND.get(kind, ()))
-    origin = {SOURCE: SCANS} | {key: _setting(settings, key) for key in keys}
+    origin = {SOURCE: SCANS} | {key: value_of(key, settings) for key in keys}
     return origin | ({f"custom_atlases.{atlas}": atlases[atlas]} if atlas in atlases else {})
-
-
-def _setting(settings: Any, key: str) -> Any:
-    for part in key.split("."):
-        settings = settings[part]
-    return settings
 
 
 def with_freesurfer_version(origins: Origins, version: str | None) -> Origins:
@@ -82,9 +77,10 @@ def differences(trained: Origins, new: Origins) -> Iterator[str]:
             if key.startswith("custom_atlases."):
                 yield f"The files of `{key}` are not the model's. Give the new study the same ones."
             else:
+                wanted, found = json.dumps(then[key]), json.dumps(now.get(key))
                 yield (
-                    f"`{key}` is {json.dumps(then[key])} for the model, and "
-                    f"{json.dumps(now.get(key))} in the new study. Set the model's value there."
+                    f"`{key}` is {wanted} for the model, and {found} in the new study. "
+                    f"Set `{nested(key, wanted)}` there."
                 )
 
 
@@ -94,10 +90,8 @@ def _other_source(block: str, then: str, now: str) -> str:
         remedy = "Take it from the scans in both studies, with `cohort: {columns: {icv: null}}`."
     elif UNSTATED in (then, now):
         stated = json.dumps(now if then == UNSTATED else then, ensure_ascii=False)
-        remedy = (
-            f"If the two are the same, say so for that table: `cohort: {{measured_with: "
-            f"{{{block}: {stated}}}}}`."
-        )
+        setting = nested(f"cohort.measured_with.{block}", stated)
+        remedy = f"If the two are the same, say so for that table: `{setting}`."
     else:
         remedy = (
             "Measure both alike: in ADNI, `cohort.csf_source` and `cohort.freesurfer_version` "

@@ -41,11 +41,11 @@ def save_model(
 ) -> None:
     """A task that cannot run gets a card that says why."""
     request = final_request(paper, classes, settings, evaluation, seed, data)
-    sample = request.sample
-    card = Card(paper, list(classes), sample.counts, data.simulated, settings=dict(settings))
+    card = Card(
+        paper, list(classes), request.sample.counts, data.simulated, settings=dict(settings)
+    )
     try:
-        if shortfall := sample.task.shortfall(sample.counts, request.folds):
-            raise Unsupported(shortfall)
+        request.require_enough_people()
         fit_model(card, request, data)[0].save(output)
     except Unsupported as reason:
         replace(card, skipped=str(reason)).save(output, b"")

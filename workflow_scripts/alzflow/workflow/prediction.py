@@ -132,7 +132,11 @@ def require_fit(plan: "Plan", fingerprints: Fingerprints) -> None:
 
 def nothing_applies(reasons: dict[str, str]) -> InputError:
     lines = [f"  - {name}: {reason}" for name, reason in reasons.items()]
-    remedy = "Give the new study those data, or choose a paper's `blocks` from what both have."
+    remedy = (
+        "Give the new study those data, or choose a paper's `blocks` from what both have. A "
+        "sheet's columns count only once its own study lists them under `cohort: blocks`: copy "
+        "that setting from the first study."
+    )
     return InputError("\n".join(["No model can be applied:", *lines, remedy]))
 
 

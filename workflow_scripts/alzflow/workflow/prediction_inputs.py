@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
+from alzflow.cohort.adni.needs import FREESURFER_BLOCKS
 from alzflow.cohort.scope import T1, scans_in
 from alzflow.prediction.card import Origins, arrays_file
-from alzflow.prediction.origins import SURFACE_BLOCKS
 from alzflow.workflow import comparison, paths, prediction, sources, targets
 from alzflow.workflow.invocation import Source
 from alzflow.workflow.stopping import without_traceback
@@ -52,7 +52,7 @@ class PredictionInputs:
     def surfaces(self, wildcards: Any) -> list[Path]:
         """The files that tell the version of the study's own FreeSurfer."""
         plan = self._study.plan
-        own = set(self.blocks(wildcards)).intersection(SURFACE_BLOCKS) - plan.index.blocks.keys()
+        own = (self.blocks(wildcards).keys() & FREESURFER_BLOCKS) - plan.index.blocks.keys()
         return targets.scan_blocks(plan, min(own)) if own else []
 
     def scans(self, wildcards: Any) -> dict[str, list[str]]:
