@@ -10,3 +10,12 @@ def shared_data():
     if not SHARED_DATA.is_dir():
         pytest.skip("needs the open data sets in ../shared/data")
     return SHARED_DATA
+
+
+@pytest.fixture(scope="session")
+def template_folder(tmp_path_factory):
+    from alzflow.steps import template
+
+    folder = tmp_path_factory.mktemp("template")
+    template.run(folder, folder / "description.json")
+    return folder

@@ -8,7 +8,7 @@ import nibabel as nib
 import numpy as np
 from alzflow.files import read_json
 from alzflow.imaging.longitudinal.outputs import VisitFiles
-from alzflow.steps import baseline_volume, follow_up, longitudinal_grid, t1, template
+from alzflow.steps import baseline_volume, follow_up, longitudinal_grid, t1
 
 QUICK = {"engine": "greedy", "seed": 1, "resolution_mm": 4}
 
@@ -39,12 +39,12 @@ class Clinic:
     """A candidate is a path, a NIfTI image or a file's bytes."""
 
     folder: Path
+    template: Path
     voxel_mm: float
     numbers: count = field(default_factory=count)
 
     def __post_init__(self):
-        self.template, self.grid = self.folder / "template", self.folder / "grid"
-        template.run(self.template, self.folder / "description.json")
+        self.grid = self.folder / "grid"
         longitudinal_grid.run(self.template, self.voxel_mm, self.grid)
 
     def baseline(self, *candidates):

@@ -6,13 +6,14 @@ import nibabel as nib
 import numpy as np
 import pytest
 from alzflow.imaging.upright import as_stored, turn_upright, world_to_upright
-from alzflow.imaging.volume import Volume, transform_points
+from alzflow.imaging.volume import FWHM_PER_SIGMA, Volume, transform_points
 from alzflow.imaging.warp import Warp
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from nibabel.affines import from_matvec
 from nibabel.eulerangles import euler2mat
 from nilearn.image import resample_img
+from scipy import ndimage
 
 quick = settings(derandomize=True, max_examples=25, deadline=None)
 GRID = Volume(np.zeros((30, 34, 28)), from_matvec(np.eye(3) * 2, (-29, -33, -27)))
@@ -57,6 +58,50 @@ def test_resampling_equals_nilearns():
     np.testing.assert_allclose(volume.resampled(GRID).data, expected.get_fdata(), atol=1e-4)
     sampled = volume.sample(CENTRE.points())
     np.testing.assert_allclose(sampled, expected.get_fdata()[CENTRE.data], atol=1e-4)
+
+
+shapes = st.tuples(*[st.integers(1, 12)] * 3)
+seeds = st.integers(0, 2**16)
+modes = st.sampled_from(["constant", "nearest"])
+
+
+@quick
+@given(shapes, seeds, modes, st.sampled_from(["f4", "f8", "u1", "i2", "?"]), st.sampled_from("CF"))
+def test_sampling_equals_scipys(shape, seed, mode, dtype, order):
+    random = np.random.default_rng(seed)
+    data = np.asarray(random.uniform(0, 200, shape) * random.integers(0, 2, shape), dtype, order)
+    # More than one batch, with some points on voxels, on the edges and beyond them.
+    points = (random.integers(-8, 8 * np.array(shape) + 8, (9000, 3)).T / 8).astype(np.float32)
+    expected = ndimage.map_coordinates(data.astype(float), points, order=1, mode=mode)
+    assert np.abs(Volume(data, np.eye(4)).sample(points, mode) - expected).max() < 1e-4
+
+
+@quick
+@given(shapes, seeds, modes, st.booleans())
+def test_resampling_and_reducing_equal_scipys(shape, seed, mode, is_turned):
+    random = np.random.default_rng(seed)
+    volume = Volume(random.random((20, 26, 23), np.float32), np.eye(4))
+    turn = euler2mat(*random.uniform(-1, 1, 3) * is_turned)
+    step = random.uniform(0.5, 3)
+    grid = Volume(np.zeros(shape), from_matvec(turn * step, random.uniform(-6, 24, 3)))
+
+    def scipys(data, mode):
+        return ndimage.affine_transform(data, grid.affine, output_shape=shape, order=1, mode=mode)
+
+    assert np.allclose(volume.resampled(grid, 1, mode).data, scipys(volume.data, mode), 0, 1e-5)
+    sigma = np.sqrt(max(step**2 - 1, 0)) / FWHM_PER_SIGMA
+    smooth = ndimage.gaussian_filter(volume.data, sigma, truncate=3)
+    assert np.allclose(volume.reduced(grid).data, scipys(smooth, "constant"), 0, 1e-5)
+
+
+def test_a_box_of_a_scaled_file_equals_nibabels(tmp_path):
+    steps = np.random.default_rng(0).integers(0, 255, (6, 7, 8), np.uint8)
+    Volume(steps, GRID.affine).save(tmp_path / "map.nii.gz", 1 / 255)
+    box = np.s_[1:4, 2:7, 3:5]
+    expected = nib.load(tmp_path / "map.nii.gz").slicer[box]
+    found = Volume.load(tmp_path / "map.nii.gz", box)
+    assert np.allclose(found.data, expected.get_fdata(), 0, 1e-6)
+    assert np.allclose(found.affine, expected.affine)
 
 
 def test_labels_are_never_blended():

@@ -34,8 +34,8 @@ def altered(change):
 
 
 @pytest.fixture(scope="module")
-def clinic(tmp_path_factory):
-    return Clinic(tmp_path_factory.mktemp("clinic"), voxel_mm=3)
+def clinic(tmp_path_factory, template_folder):
+    return Clinic(tmp_path_factory.mktemp("clinic"), template_folder, voxel_mm=3)
 
 
 @pytest.fixture(scope="module")

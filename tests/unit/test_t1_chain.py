@@ -6,24 +6,25 @@ import pandas as pd
 import phantoms
 import pytest
 from alzflow.errors import InputError
+from alzflow.features.regional import measure_regions
 from alzflow.files import read_json
 from alzflow.imaging.atlas_catalogue import ANATOMY, BRAINNETOME_IMAGE, BUILT_IN
 from alzflow.imaging.atlas_sources import packaged_brain, read_built_in
 from alzflow.imaging.custom_atlas import read_custom
-from alzflow.imaging.engines import Engine
+from alzflow.imaging.engines import Engine, Schedule
 from alzflow.imaging.outputs import SPACE, TISSUES, AtlasFiles, ScanFiles
 from alzflow.imaging.volume import Volume
 from alzflow.imaging.warp import Warp
-from alzflow.steps import atlas, regional, t1, template
+from alzflow.steps import atlas, regional, t1
 from nibabel.affines import from_matvec
 
 QUICK = {"engine": "greedy", "seed": 1, "resolution_mm": 4}
 
 
 @pytest.fixture(scope="module")
-def resources(tmp_path_factory):
+def resources(tmp_path_factory, template_folder):
     folder = tmp_path_factory.mktemp("resources")
-    template.run(folder / "template", folder / "description.json")
+    (folder / "template").symlink_to(template_folder)
     atlas.run(ANATOMY, None, None, folder / "template", folder / "atlases")
     return folder
 
@@ -116,6 +117,23 @@ def test_an_image_of_nothing_leaves_a_picture_and_no_older_maps(process, tmp_pat
     assert set(tmp_path.iterdir()) == {files.status, files.picture, files.block(f"gm_{ANATOMY}")}
 
 
+def test_the_far_wall_of_a_ventricle_is_not_labelled_grey(tmp_path):
+    """Along one axis: grey matter, fluid, a blend of fluid and white that looks grey, white."""
+    tissue = np.broadcast_to(np.repeat([1, 0, 1, 2], [5, 2, 1, 4]), (6, 6, 12))
+    grid = Volume(np.ones(tissue.shape, np.uint8), np.eye(4))
+    scan, names = ScanFiles(tmp_path / "scan"), AtlasFiles(tmp_path, "slab")
+    grid.save(scan.brain_mask)
+    for number, name in enumerate(TISSUES):
+        grid.like(np.float32(tissue == number)).save(scan.probseg(name))
+    np.savetxt(scan.affine, np.eye(4))
+    Warp.identity(grid).save(scan.warp)
+    grid.like(47 * grid.data).save(names.labels)
+    grid.like(grid.data[..., None] * np.uint8([49, 47, 44])).save(names.lookup)
+    names.regions.write_text("index\tname\ttissue\n47\thippocampus\tGM\n")
+    labels = measure_regions(scan, names).labels.data
+    assert labels[3, 3].tolist() == [47] * 5 + [49] * 2 + [44] * 5
+
+
 @pytest.mark.parametrize("name", ["greedy", "syn"])
 def test_each_engine_recovers_a_known_warp_the_same_way_twice(name):
     brain = packaged_brain(SPACE)
@@ -124,7 +142,8 @@ def test_each_engine_recovers_a_known_warp_the_same_way_twice(name):
     shifts = (4 * np.sin(points[[1, 2, 0]] / 25)).reshape(3, *moving.shape)
     fixed = Warp(shifts, moving.affine).pull(moving)
     mask = fixed.like(fixed.data > 100)
-    found, again = (Engine(name, 1).deformable(fixed, moving, mask, (20, 10)) for _ in range(2))
+    schedule = Schedule((20, 10))
+    found, again = (Engine(name, 1).deformable(fixed, moving, mask, schedule) for _ in range(2))
     assert np.abs(found.shifts - shifts)[:, mask.data].mean() < 0.35 * np.abs(shifts).mean()
     np.testing.assert_array_equal(found.shifts, again.shifts)
 

@@ -19,8 +19,8 @@ STRANGERS = ("IXI014", "IXI015", "IXI033")
 
 
 @pytest.fixture(scope="module")
-def clinic(tmp_path_factory):
-    return Clinic(tmp_path_factory.mktemp("clinic"), voxel_mm=1)
+def clinic(tmp_path_factory, template_folder):
+    return Clinic(tmp_path_factory.mktemp("clinic"), template_folder, voxel_mm=1)
 
 
 @pytest.fixture(scope="module")

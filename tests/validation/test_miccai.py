@@ -37,8 +37,9 @@ def test_overlap_with_the_manual_labels(miccai, scans, shared_data):
     overlap = pd.DataFrame(rows)
     old = scans.loc[scans["age"] > 60, "scan"]
     means = pd.DataFrame({"all": overlap.mean(axis=1), "over 60": overlap[old].mean(axis=1)})
+    means["under 30"] = overlap.drop(columns=old).mean(axis=1)
     show("Dice against the manual labels", means)
-    assert (means["all"] >= [0.85, 0.80, 0.85]).all()
+    assert means[["all", "over 60"]].ge([0.85, 0.82, 0.88], axis=0).all(axis=None)
 
 
 def test_scan_and_rescan_agree(miccai, scans):
@@ -47,7 +48,7 @@ def test_scan_and_rescan_agree(miccai, scans):
     differences = pd.concat([pair.diff().iloc[1].abs() / pair.mean() for pair in pairs])
     show("Scan-rescan difference", f"median {differences.median():.2%}")
     assert len(pairs) == 3
-    assert differences.median() <= 0.03
+    assert differences.median() <= 0.02
 
 
 @pytest.mark.parametrize(

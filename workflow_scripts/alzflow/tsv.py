@@ -1,13 +1,20 @@
 """Result tables: UTF-8 TSV with `n/a` for a missing value, safe to open in a spreadsheet."""
 
+from __future__ import annotations
+
 import csv
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import pandas as pd
+import numpy as np
 
 from alzflow.files import atomic
+
+# pandas is imported late: it would be a third of the jobs that only need `read_tsv_text`.
+if TYPE_CHECKING:
+    import pandas as pd
 
 MISSING = "n/a"
 # Names chosen by the user, which stay text even if they are all like 007, 1e5 or true.
@@ -35,6 +42,8 @@ def write_tsv(frame: pd.DataFrame, path: Path) -> None:
 
 def read_tsv(path: Path, text: Iterable[str] = ()) -> pd.DataFrame:
     """Read what `write_tsv` wrote. `TEXT_COLUMNS` and the columns in `text` are strings."""
+    import pandas as pd
+
     frame = pd.read_csv(
         path,
         sep="\t",
@@ -56,7 +65,7 @@ def read_tsv_text(path: Path) -> list[list[str]]:
 
 
 def _marked(cell: object) -> object:
-    if pd.api.types.is_bool(cell):
+    if isinstance(cell, bool | np.bool_):
         return "true" if cell else "false"
     if not isinstance(cell, str):
         return cell

@@ -3,14 +3,17 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from alzflow.imaging.outputs import TISSUES, AtlasFiles, ScanFiles
 from alzflow.imaging.volume import Volume
 from alzflow.imaging.warp import Warp
-from alzflow.tsv import read_tsv
+from alzflow.tsv import read_tsv_text
 
 # A voxel keeps the tissue that the atlas expects unless another's fraction is this much larger.
 ATLAS_WEIGHT = 0.25
+SUPPORT_SIGMA_MM = 0.8
+FLUID, GREY, WHITE = map(TISSUES.index, ("CSF", "GM", "WM"))
 
 
 @dataclass(frozen=True)
@@ -19,22 +22,38 @@ class Regions:
     grey_ml: dict[str, float]
 
 
+def grey_regions(atlas: AtlasFiles) -> dict[str, int]:
+    """The label numbers of its grey matter, by name."""
+    header, *rows = read_tsv_text(atlas.regions)
+    regions = [dict(zip(header, row, strict=True)) for row in rows]
+    return {one["name"]: int(one["index"]) for one in regions if one["tissue"] == "GM"}
+
+
 def measure_regions(scan: ScanFiles, atlas: AtlasFiles) -> Regions:
     """The warp says which regions are near a voxel; the voxel's tissue says which it is in."""
-    mask = Volume.load(scan.brain_mask)
-    mask = mask.like(mask.data > 0)
-    fractions = np.array([Volume.load(scan.probseg(tissue)).data[mask.data] for tissue in TISSUES])
+    stored = Volume.load(scan.brain_mask)
+    box = stored.box()
+    mask = stored.like(stored.data > 0).cropped(box)
+    fractions = np.array([Volume.load(scan.probseg(kind), box).data[mask.data] for kind in TISSUES])
     in_template = Warp.load(scan.warp).apply(mask.moved(np.loadtxt(scan.affine)).points())
     by_tissue = Volume.load(atlas.lookup).nearest(in_template).T
     expected = Volume.load(atlas.labels).nearest(in_template)
 
-    evidence = fractions + ATLAS_WEIGHT * ((by_tissue == expected) & (expected > 0))
-    labels = np.take_along_axis(by_tissue, evidence.argmax(axis=0)[None], 0)[0]
-    regions = read_tsv(atlas.regions, text=["name"])
-    regions = regions[regions["tissue"] == "GM"]
-    grey = TISSUES.index("GM")
-    totals = np.bincount(
-        by_tissue[grey], fractions[grey], regions["index"].to_numpy().max(initial=0) + 1
-    )
-    volumes = (totals[regions["index"]] * mask.voxel_ml).round(4)
-    return Regions(mask.filled(labels), dict(zip(regions["name"], volumes.tolist(), strict=True)))
+    tissues = _tissues(fractions, (by_tissue == expected) & (expected > 0), mask)
+    labels = np.take_along_axis(by_tissue, tissues[None], 0)[0]
+    regions = grey_regions(atlas)
+    totals = np.bincount(by_tissue[GREY], fractions[GREY], max(regions.values(), default=0) + 1)
+    volumes = (totals * mask.voxel_ml).round(4).tolist()
+    grey_ml = {name: volumes[number] for name, number in regions.items()}
+    return Regions(stored.holding(mask.filled(labels), box), grey_ml)
+
+
+def _tissues(fractions: NDArray, is_expected: NDArray, mask: Volume) -> NDArray:
+    """Where fluid meets white matter, their blend is a thin sheet that only looks grey.
+
+    Left in, it would join the far wall of a widened temporal horn to the hippocampus.
+    """
+    evidence = fractions + ATLAS_WEIGHT * is_expected
+    grey = (evidence.argmax(axis=0) == GREY) & (fractions[FLUID] <= 0.5)
+    grey &= mask.filled(grey).smoothed(SUPPORT_SIGMA_MM).data[mask.data] >= 0.5
+    return np.select([grey, evidence[FLUID] > evidence[WHITE]], [GREY, FLUID], WHITE)

@@ -9,9 +9,9 @@ import numpy as np
 from scipy.ndimage import gaussian_filter
 
 from alzflow.files import atomic, read_json, write_json
+from alzflow.imaging.volume import FWHM_PER_SIGMA
 
 MIN_GREY_MATTER_PROBABILITY = 0.2
-FWHM_PER_SIGMA = np.sqrt(8 * np.log(2))
 
 
 @dataclass(frozen=True)

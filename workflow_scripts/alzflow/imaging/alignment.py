@@ -5,7 +5,7 @@ from nibabel.affines import from_matvec
 from nibabel.eulerangles import euler2mat
 from numpy.typing import NDArray
 
-from alzflow.imaging.engines import Engine
+from alzflow.imaging.engines import Engine, Schedule
 from alzflow.imaging.reference import FAR_MM, Reference
 from alzflow.imaging.volume import Volume
 from alzflow.imaging.warp import Warp
@@ -20,8 +20,9 @@ TYPICAL_HEAD_ML = 1450
 START_PITCH_DEGREES = (0, -25, 25, 50)
 START_DROP_MM = (0, 25)
 
-COARSE_ITERATIONS = (30, 30, 20)
-FINE_ITERATIONS = (20, 8)
+# Stiff while the skull is in view; once it is gone, supple enough to follow the folds.
+COARSE = Schedule((30, 30, 20))
+FINE = Schedule((20, 9), update_sigma=1.3, field_sigma=0.45, step=0.9)
 
 
 def find_affine(scan: Volume, reference: Reference, engine: Engine) -> NDArray:
@@ -63,17 +64,19 @@ def _starts(scan: Volume, reference: Reference) -> list[NDArray]:
     ]
 
 
-def find_warp(aligned: Volume, reference: Reference, engine: Engine, spacing_mm: float) -> Warp:
-    """The warp from an affinely aligned, bias-corrected scan to the reference."""
+def find_warps(
+    aligned: Volume, reference: Reference, engine: Engine, spacing_mm: float
+) -> tuple[Warp, Warp]:
+    """The coarse and the whole warp from an aligned, bias-corrected scan to the reference."""
     grid = reference.t1.grid(max(AFFINE_MM, spacing_mm))
-    coarse = _refinement(aligned, reference, Warp.identity(grid), engine, COARSE_ITERATIONS)
+    coarse = _refinement(aligned, reference, Warp.identity(grid), engine, COARSE)
     if spacing_mm >= AFFINE_MM:
-        return coarse
+        return coarse, coarse
 
     brain = coarse.pull(reference.closeness)
     box = brain.like(brain.data >= FAR_MM - RIM_MM).box(AFFINE_MM)
     start = coarse.resampled(grid.cropped(box).grid(spacing_mm))
-    return _refinement(aligned, reference, start, engine, FINE_ITERATIONS, strip=True).then(start)
+    return coarse, _refinement(aligned, reference, start, engine, FINE, strip=True).then(start)
 
 
 def _refinement(
@@ -81,7 +84,7 @@ def _refinement(
     reference: Reference,
     start: Warp,
     engine: Engine,
-    iterations: tuple[int, ...],
+    schedule: Schedule,
     strip: bool = False,
 ) -> Warp:
     """The warp to apply before `start`. With `strip`, `start` is trusted to remove the skull."""
@@ -91,4 +94,4 @@ def _refinement(
     distance = FAR_MM - start.pull(reference.closeness).data
     if strip:
         fixed = fixed.like(fixed.data * np.clip((RIM_MM - distance) / 2, 0, 1))
-    return engine.deformable(fixed, moving, grid.like(distance <= RIM_MM), iterations)
+    return engine.deformable(fixed, moving, grid.like(distance <= RIM_MM), schedule)

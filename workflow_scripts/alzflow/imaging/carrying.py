@@ -6,7 +6,7 @@ from scipy import ndimage
 
 from alzflow.imaging.alignment import RIM_MM, find_affine
 from alzflow.imaging.atlas_sources import SourceAtlas
-from alzflow.imaging.engines import Engine
+from alzflow.imaging.engines import Engine, Schedule
 from alzflow.imaging.outputs import TISSUES
 from alzflow.imaging.reference import Reference
 from alzflow.imaging.template import PRIOR_STEPS, Priors
@@ -15,7 +15,7 @@ from alzflow.imaging.volume import Volume, transform_points
 # Fixed, so that an atlas is the same in every study.
 ENGINE = Engine("greedy", seed=1)
 SPACING_MM = 2.0
-ITERATIONS = (30, 10, 5)
+SCHEDULE = Schedule((30, 10, 5))
 # How far a region may claim a scan's voxels of its own tissue, and how far it may spread
 # over the template's voxels of that tissue which the atlas leaves out.
 REACH_MM = 5.0
@@ -30,7 +30,7 @@ def carry(atlas: SourceAtlas, reference: Reference) -> Volume:
         reference.t1.reduced(grid),
         atlas.brain.moved(matrix).reduced(grid),
         reference.within(RIM_MM, grid),
-        ITERATIONS,
+        SCHEDULE,
     )
     near = reference.within(REACH_MM, reference.t1)
     sources = transform_points(np.linalg.inv(matrix), warp.apply(near.points()))

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from alzflow.imaging import bias
-from alzflow.imaging.alignment import find_affine, find_warp
+from alzflow.imaging.alignment import find_affine, find_warps
 from alzflow.imaging.engines import Engine
 from alzflow.imaging.reading import NO_BRAIN, UnusableScanError
-from alzflow.imaging.reference import FAR_MM
+from alzflow.imaging.reference import FAR_MM, Reference
 from alzflow.imaging.skull import intracranial_volume
 from alzflow.imaging.template import Template
 from alzflow.imaging.tissue import MASK_RIM_MM, Tissues, segment
@@ -20,6 +20,7 @@ from alzflow.imaging.warp import Warp
 WHITE_PERCENTILE = 85
 # Fat and vessels are cut off here, in units of white matter, lest they steer the warp.
 BRIGHTEST = 1.15
+FIELD_MM = bias.GRID_MM / 2
 # Beyond these stretches no head fits the template, and the later steps would only waste time.
 POSSIBLE_STRETCH = (0.6, 1.8)
 
@@ -31,8 +32,8 @@ class Processed:
     corrected: Volume
     matrix: NDArray
     warp: Warp
-    # The reference's closeness, as seen through the warp.
-    closeness: Volume
+    # Its first stage.
+    coarse: Warp
     mask: Volume
     in_template: NDArray
     tissues: Tissues
@@ -44,14 +45,7 @@ class Processed:
 
 def process(scan: Volume, template: Template, engine: Engine, spacing_mm: float) -> Processed:
     reference = template.reference
-    matrix = find_affine(scan, reference, engine)
-    if not np.isfinite(matrix).all() or not _could_be_a_head(matrix):
-        raise UnusableScanError(NO_BRAIN)
-
-    aligned = _bias_corrected(scan.moved(matrix), template)
-    warp = find_warp(
-        aligned.like(np.minimum(aligned.data, BRIGHTEST)), reference, engine, spacing_mm
-    )
+    matrix, aligned, coarse, warp = register(scan, reference, engine, spacing_mm)
     closeness = warp.pull(reference.closeness)
     near = closeness.resampled(aligned).data > FAR_MM - MASK_RIM_MM
     outline = closeness.like(np.clip(closeness.data - FAR_MM + 1, 0, 1))
@@ -61,7 +55,19 @@ def process(scan: Volume, template: Template, engine: Engine, spacing_mm: float)
     corrected = scan.like(aligned.data)
     in_template = warp.apply(transform_points(matrix, mask.points()))
     tissues = segment(corrected, mask, in_template, template)
-    return Processed(corrected, matrix, warp, closeness, mask, in_template, tissues, icv_ml)
+    return Processed(corrected, matrix, warp, coarse, mask, in_template, tissues, icv_ml)
+
+
+def register(
+    scan: Volume, reference: Reference, engine: Engine, spacing_mm: float
+) -> tuple[NDArray, Volume, Warp, Warp]:
+    """The matrix, the bias-corrected scan as the matrix places it, and `find_warps`."""
+    matrix = find_affine(scan, reference, engine)
+    if not np.isfinite(matrix).all() or not _could_be_a_head(matrix):
+        raise UnusableScanError(NO_BRAIN)
+    aligned = _bias_corrected(scan.moved(matrix), reference)
+    capped = aligned.like(np.minimum(aligned.data, BRIGHTEST))
+    return matrix, aligned, *find_warps(capped, reference, engine, spacing_mm)
 
 
 def _could_be_a_head(matrix: NDArray) -> bool:
@@ -70,15 +76,14 @@ def _could_be_a_head(matrix: NDArray) -> bool:
     return bool(np.linalg.det(matrix) > 0 and low < stretches.min() and stretches.max() < high)
 
 
-def _bias_corrected(aligned: Volume, template: Template) -> Volume:
+def _bias_corrected(aligned: Volume, reference: Reference) -> Volume:
     """After N4, with white matter near 1."""
-    reference = template.reference
     brain = reference.within(0.5, reference.t1.grid(bias.GRID_MM))
     values = aligned.sample(brain.points())
     if np.mean(values > 0) < 0.5 or values.std() == 0:
         raise UnusableScanError(NO_BRAIN)
     field = bias.bias_field(aligned, brain)
     white = np.percentile(values / field.data[brain.data], WHITE_PERCENTILE)
-    return aligned.like(
-        aligned.data / field.like(field.data * white).resampled(aligned, mode="nearest").data
-    )
+    # By way of a grid along the scan's own axes, from which the last step is quick.
+    field = field.like(field.data * white).resampled(aligned.grid(FIELD_MM), mode="nearest")
+    return aligned.like(aligned.data / field.resampled(aligned, mode="nearest").data)

@@ -1,9 +1,8 @@
 """The registration programs, behind two calls on volumes in memory."""
 
 import tempfile
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,21 +12,27 @@ from alzflow.imaging.itk import RAS_TO_LPS, geometry, to_itk, voxels
 from alzflow.imaging.volume import Volume
 from alzflow.imaging.warp import Warp
 
-# The window of the local correlation, and the smoothing of each update and of the whole
-# field, all in voxels.
+# The window of the local correlation, in voxels.
 RADIUS = 2
 WINDOW = f"{RADIUS}x{RADIUS}x{RADIUS}"
-UPDATE_SIGMA = 2.2
-FIELD_SIGMA = 0.7
-STEP = 0.6
+
+
+class Schedule(NamedTuple):
+    """`iterations` run from coarse to fine, each level at half the voxel size of the last.
+
+    The rest is greedy's, in voxels: the smoothing of each update and of the whole field, and
+    the longest step.
+    """
+
+    iterations: tuple[int, ...]
+    update_sigma: float = 2.2
+    field_sigma: float = 0.7
+    step: float = 0.6
 
 
 @dataclass(frozen=True)
 class Engine:
-    """Linear registration is greedy's; `name` chooses the deformable one, greedy or syn.
-
-    `iterations` run from coarse to fine, each level at half the voxel size of the last.
-    """
+    """Linear registration is greedy's; `name` chooses the deformable one, greedy or syn."""
 
     name: str
     seed: int
@@ -46,12 +51,10 @@ class Engine:
         cost = greedy.metric_log()[-1]["TotalPerPixelMetric"].min()
         return start @ greedy["found"], -float(cost)
 
-    def deformable(
-        self, fixed: Volume, moving: Volume, mask: Volume, iterations: Sequence[int]
-    ) -> Warp:
+    def deformable(self, fixed: Volume, moving: Volume, mask: Volume, schedule: Schedule) -> Warp:
         """The diffeomorphism from fixed to moving points, for volumes on one grid."""
         run = self._syn_shifts if self.name == "syn" else self._greedy_shifts
-        shifts = run(fixed, moving, mask, iterations) * RAS_TO_LPS
+        shifts = run(fixed, moving, mask, schedule) * RAS_TO_LPS
         return Warp(np.ascontiguousarray(np.moveaxis(shifts, -1, 0)), fixed.affine)
 
     def _greedy(self, options: str, fixed: Volume, moving: Volume, mask: Volume) -> Any:
@@ -67,16 +70,17 @@ class Engine:
         return greedy
 
     def _greedy_shifts(
-        self, fixed: Volume, moving: Volume, mask: Volume, iterations: Sequence[int]
+        self, fixed: Volume, moving: Volume, mask: Volume, schedule: Schedule
     ) -> NDArray:
+        iterations, update_sigma, field_sigma, step = schedule
         options = (
-            f"-m NCC {WINDOW} -s {UPDATE_SIGMA}vox {FIELD_SIGMA}vox -e {STEP} -wp 0 "
+            f"-m NCC {WINDOW} -s {update_sigma}vox {field_sigma}vox -e {step} -wp 0 "
             f"-n {'x'.join(map(str, iterations))}"
         )
         return voxels(self._greedy(options, fixed, moving, mask)["found"])
 
     def _syn_shifts(
-        self, fixed: Volume, moving: Volume, mask: Volume, iterations: Sequence[int]
+        self, fixed: Volume, moving: Volume, mask: Volume, schedule: Schedule
     ) -> NDArray:
         import ants
 
@@ -92,7 +96,7 @@ class Engine:
                 mask=to_ants(mask),
                 syn_metric="CC",
                 syn_sampling=RADIUS,
-                reg_iterations=tuple(iterations),
+                reg_iterations=schedule.iterations,
                 outprefix=f"{folder}/",
                 random_seed=self.seed + 1,
             )

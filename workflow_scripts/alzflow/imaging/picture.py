@@ -24,48 +24,54 @@ def processed_picture(scan: Processed, template: Template) -> Image.Image:
     fractions = [scan.fraction(tissue) for tissue in range(len(TISSUE_COLOURS))]
     columns = []
     for axis, position in SLICES:
-        aligned = _plane(axis, position, CENTRE_MM, SIDE_MM)
+        aligned = plane_points(axis, position, CENTRE_MM, SIDE_MM)
         own = transform_points(np.linalg.inv(scan.matrix), aligned)
-        head = _grey(scan.corrected.sample(own) / 1.25)
+        head = grey_pixels(scan.corrected.sample(own) / 1.25)
         shares = np.array([fraction.sample(own) for fraction in fractions])
         hippocampi = np.isin(template.anatomy.nearest(scan.warp.apply(aligned)), HIPPOCAMPI)
-        head[_edge(shares.sum(axis=0) > 0.5)] = MASK_COLOUR
-        head[_edge(hippocampi)] = HIPPOCAMPUS_COLOUR
+        head[edge_of(shares.sum(axis=0) > 0.5)] = MASK_COLOUR
+        head[edge_of(hippocampi)] = HIPPOCAMPUS_COLOUR
         columns.append(np.vstack([head, (shares.T @ TISSUE_COLOURS).reshape(head.shape)]))
-    return _labelled(np.hstack(columns), [axis for axis, _ in SLICES])
+    return with_sides(np.hstack(columns), [axis for axis, _ in SLICES])
 
 
 def raw_picture(scan: Volume) -> Image.Image:
     """The middle slices of a scan in which no brain was found."""
     extent = np.array(scan.shape) * scan.spacing
     brightest = np.percentile(scan.data[scan.data > 0], 99)
-    planes = [_plane(axis, extent[axis] / 2, tuple(extent / 2), extent.max()) for axis in range(3)]
-    return _labelled(
-        np.hstack([_grey(scan.sample(plane) / brightest) for plane in planes]), [0, 1, 2]
+    planes = [
+        plane_points(axis, extent[axis] / 2, tuple(extent / 2), extent.max()) for axis in range(3)
+    ]
+    return with_sides(
+        np.hstack([grey_pixels(scan.sample(plane) / brightest) for plane in planes]), [0, 1, 2]
     )
 
 
-def _plane(axis: int, position: float, centre: tuple[float, ...], side_mm: float) -> NDArray:
+def plane_points(
+    axis: int, position: float, centre: tuple[float, ...], side_mm: float, pixels: int = PIXELS
+) -> NDArray:
+    """Row by row, with the top or the front of the head upwards."""
     across, up = (other for other in range(3) if other != axis)
-    offsets = np.linspace(-side_mm / 2, side_mm / 2, PIXELS)
-    points = np.full((3, PIXELS, PIXELS), position, np.float32)
+    offsets = np.linspace(-side_mm / 2, side_mm / 2, pixels)
+    points = np.full((3, pixels, pixels), position, np.float32)
     points[across] = centre[across] + offsets
     points[up] = centre[up] - offsets[:, None]
     return points.reshape(3, -1)
 
 
-def _grey(values: NDArray) -> NDArray:
+def grey_pixels(values: NDArray) -> NDArray:
     return np.repeat(255 * np.clip(values, 0, 1), 3).reshape(PIXELS, PIXELS, 3)
 
 
-def _edge(inside: NDArray) -> NDArray:
+def edge_of(inside: NDArray) -> NDArray:
     inside = inside.reshape(PIXELS, PIXELS)
     return ndimage.binary_dilation(inside) & ~inside
 
 
-def _labelled(pixels: NDArray, axes: list[int]) -> Image.Image:
+def with_sides(pixels: NDArray, axes: list[int], top: int = 4) -> Image.Image:
+    """The picture, with a letter for the side that lies to the left of each column."""
     picture = Image.fromarray(np.clip(pixels, 0, 255).astype(np.uint8))
-    pen = ImageDraw.Draw(picture)
+    pen, width = ImageDraw.Draw(picture), picture.width // len(axes)
     for column, axis in enumerate(axes):
-        pen.text((column * PIXELS + 6, 4), "P" if axis == 0 else "L", "white", font_size=14)
+        pen.text((column * width + 6, top), "P" if axis == 0 else "L", "white", font_size=14)
     return picture

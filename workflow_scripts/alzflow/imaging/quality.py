@@ -31,8 +31,8 @@ CUT_OFFS = [
         "Match to the template",
         low=0.7,
         high=None,
-        usual=0.87,
-        meaning="The correlation of the brain with the warped template, inside the template's "
+        usual=0.83,
+        meaning="The correlation of the brain with the coarsely warped template, inside its "
         "outline. It is low when registration has failed or the scan is no T1 of a brain.",
     ),
     CutOff(

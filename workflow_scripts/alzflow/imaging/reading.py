@@ -2,11 +2,10 @@
 
 import errno
 import gzip
-import shutil
-import signal
-import subprocess
 import tempfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import nibabel as nib
@@ -17,6 +16,7 @@ from nibabel.spatialimages import HeaderDataError, SpatialImage
 from nibabel.wrapstruct import WrapStructError
 
 from alzflow.cohort.pieces import DAMAGED_ZIP, NIFTI, Pieces, files_under
+from alzflow.imaging.conversion import converted
 from alzflow.imaging.slices import fault, read_slices
 from alzflow.imaging.volume import Volume
 
@@ -27,7 +27,7 @@ DAMAGED_FILE = (
     EOFError,
     HeaderDataError,
     ImageFileError,
-    KeyError,
+    LookupError,
     MGHError,
     OSError,
     TypeError,
@@ -35,11 +35,7 @@ DAMAGED_FILE = (
     WrapStructError,
     zlib.error,
 )
-# dcm2niix's exit codes for faults of the series: no DICOM, corrupt, partly good, incomplete.
-BAD_SERIES = (2, 4, 8, 10)
-# A file cut within its pixels ends in the general failure, as a full disk does, or in a crash.
-BAD_SERIES_OR_DISK = (1, -signal.SIGSEGV)
-ROOM_TO_CONVERT = 4 * MAX_VOXELS
+CUT_SLICE = "A slice is missing, as one of the DICOM files is cut short."
 NO_BRAIN = "No brain was found in the image. It may show something else, or not be upright."
 
 
@@ -56,33 +52,38 @@ def read_scan(source: Path | Pieces) -> Volume:
             scan = _read_dicom(files_under(source), Path(scratch))
         else:
             scan = read_image(source)
-    _check_size_of_head(scan)
+    check_size_of_head(scan)
     return scan
 
 
 def read_image(path: Path) -> Volume:
     path.stat()  # nibabel would drop the system's error number
-    try:
+    with damage_excludes("The file is cut short, damaged or not an image"):
         image = nib.load(path)
         if not isinstance(image, SpatialImage):
             raise UnusableScanError("The file holds no volume.")
-        _check_header(image)
-        _check_files(image)
+        check_header(image)
+        check_files(image)
         data = image.get_fdata(dtype=np.float32).reshape(image.shape[:3])
-    except DAMAGED_FILE as error:
-        # The system's own errors carry a number; those about a file's content have none.
-        if getattr(error, "errno", None) not in (None, errno.EINVAL):
-            raise
-        raise UnusableScanError(
-            f"The file is cut short, damaged or not an image ({type(error).__name__})."
-        ) from error
-    data = np.maximum(np.nan_to_num(data, nan=0, posinf=0), 0)
+    data = np.fmax(data, 0)
+    data[data == np.inf] = 0
     if data.min() == data.max():
         raise UnusableScanError("The image is blank.")
     return Volume(data, image.affine)
 
 
-def _check_header(image: SpatialImage) -> None:
+@contextmanager
+def damage_excludes(reason: str) -> Iterator[None]:
+    try:
+        yield
+    except DAMAGED_FILE as error:
+        # The system's own errors carry a number; those about a file's content have none.
+        if getattr(error, "errno", None) not in (None, errno.EINVAL):
+            raise
+        raise UnusableScanError(f"{reason} ({type(error).__name__}).") from error
+
+
+def check_header(image: SpatialImage) -> None:
     shape = [int(size) for size in image.shape]
     size = " x ".join(map(str, shape))
     if len(shape) < 3 or np.prod(shape[3:]) != 1:
@@ -99,7 +100,7 @@ def _check_header(image: SpatialImage) -> None:
         raise UnusableScanError("The header's orientation matrix is not valid.")
 
 
-def _check_files(image: SpatialImage) -> None:
+def check_files(image: SpatialImage) -> None:
     voxels = Path(str(image.file_map["image"].filename))
     if not voxels.exists():
         raise UnusableScanError("The header has no .img file beside it.")
@@ -110,7 +111,7 @@ def _check_files(image: SpatialImage) -> None:
                 pass
 
 
-def _check_size_of_head(scan: Volume) -> None:
+def check_size_of_head(scan: Volume) -> None:
     spacing = scan.spacing
     if spacing.max() > MAX_VOXEL_MM:
         raise UnusableScanError(
@@ -125,15 +126,19 @@ def _check_size_of_head(scan: Volume) -> None:
         )
 
 
-def _read_pieces(pieces: Pieces, scratch: Path) -> Volume:
+def gather(pieces: Pieces, scratch: Path) -> list[Path]:
     gathered = scratch / "gathered"
     gathered.mkdir()
     try:
-        files = pieces.gather(gathered)
+        return pieces.gather(gathered)
     except DAMAGED_ZIP as error:
         raise UnusableScanError(
             f"The scan's zip file is damaged ({type(error).__name__}). Download it again."
         ) from error
+
+
+def _read_pieces(pieces: Pieces, scratch: Path) -> Volume:
+    files = gather(pieces, scratch)
     volumes = [file for file in files if file.name.lower().endswith(NIFTI)]
     if not volumes or any(file.suffix.lower() == ".dcm" for file in files):
         return _read_dicom([file for file in files if file not in volumes], scratch)
@@ -144,25 +149,12 @@ def _read_pieces(pieces: Pieces, scratch: Path) -> Volume:
 
 
 def _read_dicom(files: list[Path], scratch: Path) -> Volume:
-    from dcm2niix import bin as program
-
     slices = read_slices(files)
     if reason := fault(slices):
         raise UnusableScanError(reason)
-    series, converted = scratch / "series", scratch / "converted"
-    series.mkdir()
-    converted.mkdir()
-    for number, file in enumerate(files):
-        (series / f"{number}.dcm").symlink_to(file.absolute())
-    # No defaults file, no sidecar and a numbered name: nothing of the header is written. What
-    # the program prints can quote the header, so it stays out of the log.
-    options = ["-g", "i", "-b", "n", "-z", "n", "-f", "%s", "-o", str(converted)]
-    done = subprocess.run([program, *options, str(series)], check=False, capture_output=True)
-    has_room = shutil.disk_usage(scratch).free > ROOM_TO_CONVERT
-    if done.returncode in BAD_SERIES or (done.returncode in BAD_SERIES_OR_DISK and has_room):
+    volumes = converted(files, scratch)
+    if volumes is None:
         raise UnusableScanError("The folder holds no complete, readable DICOM series.")
-    done.check_returncode()
-    volumes = sorted(converted.glob("*.nii"))
     if len(volumes) != 1:
         raise UnusableScanError(
             f"The DICOM folder converts to {len(volumes)} volumes, not one: it mixes series, "
@@ -170,5 +162,5 @@ def _read_dicom(files: list[Path], scratch: Path) -> Volume:
         )
     scan = read_image(volumes[0])
     if len(slices) > 1 and len(slices) not in scan.shape:
-        raise UnusableScanError("A slice is missing, as one of the DICOM files is cut short.")
+        raise UnusableScanError(CUT_SLICE)
     return scan

@@ -5,7 +5,7 @@ from nibabel.affines import from_matvec
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from alzflow.imaging.atlas_catalogue import ANATOMY, BUILT_IN, packaged_file
+from alzflow.imaging.atlas_catalogue import ANATOMY, BUILT_IN, icbm_map
 from alzflow.imaging.atlas_sources import packaged_brain, read_built_in
 from alzflow.imaging.carrying import carry
 from alzflow.imaging.outputs import SPACE
@@ -32,7 +32,7 @@ VENTRICLE_WALL_MM = 3
 
 def build_template() -> Template:
     reference = Reference.from_brain(packaged_brain(SPACE))
-    gm, wm = (_tissue_map(name, reference.t1) for name in ("gm", "wm"))
+    gm, wm = (Volume.load(icbm_map(name)).resampled(reference.t1, 0) for name in ("gm", "wm"))
     anatomy = carry(read_built_in(ANATOMY), reference)
     labels = anatomy.data
     atlas = BUILT_IN[ANATOMY]
@@ -59,11 +59,6 @@ def build_template() -> Template:
     )
     vbm_grid = Volume(np.zeros(VBM_SHAPE), from_matvec(np.eye(3) * VBM_MM, VBM_CORNER_MM))
     return Template(reference, priors, anatomy, gm.like(gm.data / PRIOR_STEPS).reduced(vbm_grid))
-
-
-def _tissue_map(name: str, grid: Volume) -> Volume:
-    file = f"datasets/data/mni_icbm152_{name}_tal_nlin_sym_09a_converted.nii.gz"
-    return Volume.load(packaged_file("nilearn", file)).resampled(grid, order=0)
 
 
 def _grown(mask: NDArray, distance_mm: float) -> NDArray:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
+from alzflow.imaging.interpolation import trilinear
 from alzflow.imaging.reading import NO_BRAIN, UnusableScanError
 from alzflow.imaging.reference import FAR_MM
 from alzflow.imaging.template import PRIOR_STEPS, Template
@@ -41,16 +42,10 @@ class Tissues:
 def segment(scan: Volume, mask: Volume, in_template: NDArray, template: Template) -> Tissues:
     """`in_template` holds the template position of each voxel of `mask`."""
     priors = template.priors
-    grey, white, possible, nuclei, ventricles = (
-        prior.sample(in_template) / PRIOR_STEPS
-        for prior in (
-            priors.gm,
-            priors.wm,
-            priors.grey_possible,
-            priors.bright_nuclei,
-            priors.ventricles,
-        )
-    )
+    maps = (priors.gm, priors.wm, priors.grey_possible, priors.bright_nuclei, priors.ventricles)
+    indices = priors.gm.indices(in_template)
+    sampled = trilinear(np.array([prior.data for prior in maps]), indices, "constant")
+    grey, white, possible, nuclei, ventricles = sampled / PRIOR_STEPS
     intensity = scan.data[mask.data]
     sure_white, sure_fluid = white > SURE_WHITE, ventricles > SURE_FLUID
     cortex = grey * (1 - nuclei) * possible
@@ -104,7 +99,7 @@ def _shading(intensity: NDArray, grey: NDArray, white: NDArray, mask: Volume) ->
     some = slice(None, None, len(intensity) // SHADING_SAMPLES + 1)
     values, grey, white = intensity[some], grey[some], white[some]
     cell = np.maximum(np.rint(SHADING_CELL_MM / mask.spacing), 1).astype(int)
-    cells = np.array(np.nonzero(mask.data))[:, some] // cell[:, None]
+    cells = np.array(np.unravel_index(np.flatnonzero(mask.data)[some], mask.shape)) // cell[:, None]
     shape = tuple(np.array(mask.shape) // cell + 1)
     flat = np.ravel_multi_index(tuple(cells), shape)
     sigma = SHADING_SIGMA_MM / (cell * mask.spacing)

@@ -2,16 +2,19 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import nibabel as nib
 import numpy as np
 from nibabel.affines import voxel_sizes
-from numpy.typing import NDArray
-from scipy import ndimage
+from numpy.typing import ArrayLike, NDArray
 
 from alzflow.files import atomic
+from alzflow.imaging.interpolation import along_axes, linear_weights, trilinear
 
-FWHM_PER_SIGMA = 2.355
+FWHM_PER_SIGMA = np.sqrt(8 * np.log(2))
+EVERYWHERE = (slice(0, None),) * 3
+_REACH_SIGMAS = 3
 
 
 def transform_points(matrix: NDArray, points: NDArray) -> NDArray:
@@ -28,10 +31,14 @@ class Volume:
     affine: NDArray
 
     @classmethod
-    def load(cls, path: Path) -> "Volume":
+    def load(cls, path: Path, box: tuple[slice, ...] = EVERYWHERE) -> "Volume":
+        """Cropped before it is scaled, which would take longer than reading the file."""
         image = nib.Nifti1Image.from_filename(path)
-        data = np.asanyarray(image.dataobj)
-        return cls(data.astype(np.float32) if data.dtype.kind == "f" else data, image.affine)
+        stored: Any = image.dataobj
+        part = cls(stored.get_unscaled(), image.affine).cropped(box)
+        if part.data.dtype.kind != "f" and (stored.slope, stored.inter) == (1, 0):
+            return part
+        return part.like(part.data.astype(np.float32) * float(stored.slope) + float(stored.inter))
 
     def save(self, path: Path, step: float | None = None) -> None:
         """Write a NIfTI file. With `step`, the integer voxels count multiples of it."""
@@ -73,15 +80,18 @@ class Volume:
 
     def points(self) -> NDArray:
         """For a mask: the positions of its voxels, of shape (3, n)."""
-        return transform_points(self.affine, np.array(np.nonzero(self.data), np.float32))
+        indices = np.unravel_index(np.flatnonzero(self.data), self.shape)
+        return transform_points(self.affine, np.array(indices, np.float32))
+
+    def indices(self, points: NDArray) -> NDArray:
+        return transform_points(np.linalg.inv(self.affine), points)
 
     def sample(self, points: NDArray, mode: str = "constant") -> NDArray:
-        indices = transform_points(np.linalg.inv(self.affine), points)
-        return ndimage.map_coordinates(self.data, indices, np.float32, 1, mode)
+        return trilinear(self.data, self.indices(points), mode)
 
     def sample_labels(self, points: NDArray) -> NDArray:
         """The label with the most trilinear weight, which is smoother than the nearest one."""
-        indices = transform_points(np.linalg.inv(self.affine), points) + 1
+        indices = self.indices(points) + 1
         padded = np.pad(self.data, 1)
         indices = np.clip(indices, 0, np.array(padded.shape)[:, None] - 1.001, dtype=np.float32)
         low = indices.astype(np.intp)
@@ -96,23 +106,37 @@ class Volume:
 
     def nearest(self, points: NDArray) -> NDArray:
         """The voxel that holds each point, with any further axes; beyond the edge, the edge's."""
-        indices = np.rint(transform_points(np.linalg.inv(self.affine), points)).astype(np.intp)
-        return self.data[tuple(np.clip(indices, 0, np.array(self.shape)[:, None] - 1))]
+        indices = np.rint(self.indices(points)).astype(np.intp)
+        voxels = np.ravel_multi_index(tuple(indices), self.shape, mode="clip")
+        return self.data.reshape(-1, *self.data.shape[3:]).take(voxels, axis=0)
 
     def resampled(self, grid: "Volume", order: int = 1, mode: str = "constant") -> "Volume":
-        data = ndimage.affine_transform(
-            self.data,
-            np.linalg.inv(self.affine) @ grid.affine,
-            output_shape=grid.shape,
-            output=np.float32 if order else self.data.dtype,
-            order=order,
-            mode=mode,
-        )
-        return grid.like(data)
+        to_own = np.linalg.inv(self.affine) @ grid.affine
+        if not order:
+            from scipy import ndimage
+
+            return grid.like(ndimage.affine_transform(self.data, to_own, 0, grid.shape, None, 0))
+        if weights := self._weights_by_axis(grid, mode):
+            return grid.like(along_axes(self.data, weights))
+        data, found = np.ascontiguousarray(self.data), np.empty(grid.shape, np.float32)
+        first = transform_points(to_own, np.indices((1, *grid.shape[1:])).reshape(3, -1))
+        for number, plane in enumerate(found.reshape(len(found), -1)):
+            plane[:] = trilinear(data, first + (number * to_own[:3, :1]).astype(np.float32), mode)
+        return grid.like(found)
+
+    def _weights_by_axis(self, grid: "Volume", mode: str = "constant") -> list[NDArray]:
+        """If the grid's axes run along this volume's, each can be interpolated on its own."""
+        to_own = np.linalg.inv(self.affine) @ grid.affine
+        steps = np.diag(to_own)[:3]
+        if not np.allclose(to_own[:3, :3], np.diag(steps), 0, 1e-9):
+            return []
+        return [
+            linear_weights(self.shape[axis], to_own[axis, 3] + step * np.arange(length), mode)
+            for axis, (step, length) in enumerate(zip(steps, grid.shape, strict=True))
+        ]
 
     def smoothed(self, sigma_mm: float | NDArray) -> "Volume":
-        sigma = sigma_mm / self.spacing
-        return self.like(ndimage.gaussian_filter(self.data, sigma, output=np.float32, truncate=3))
+        return self.like(_gaussian(self.data, sigma_mm / self.spacing))
 
     def grid(self, spacing_mm: float) -> "Volume":
         """An empty volume over the same box, with cubic voxels."""
@@ -122,22 +146,54 @@ class Volume:
 
     def antialiased(self, grid: "Volume") -> "Volume":
         """Smoothed just enough to be sampled on a grid that may be coarser."""
-        extra_width = np.sqrt(np.maximum(grid.spacing.mean() ** 2 - self.spacing**2, 0))
-        return self.smoothed(extra_width / FWHM_PER_SIGMA)
+        return self.smoothed(self._antialiasing_mm(grid))
+
+    def _antialiasing_mm(self, grid: "Volume") -> NDArray:
+        return np.sqrt(np.maximum(grid.spacing.mean() ** 2 - self.spacing**2, 0)) / FWHM_PER_SIGMA
 
     def reduced(self, grid: "Volume") -> "Volume":
-        return self.antialiased(grid).resampled(grid)
+        """Antialiased and resampled."""
+        sigmas = self._antialiasing_mm(grid) / self.spacing
+        if weights := self._weights_by_axis(grid):
+            smoothers = [
+                _gaussian(np.eye(size), (sigma, 0))
+                for size, sigma in zip(self.shape, sigmas, strict=True)
+            ]
+            return grid.like(along_axes(self.data, map(np.matmul, weights, smoothers)))
+        corners = np.array(list(np.ndindex(2, 2, 2))).T * (np.array(grid.shape)[:, None] - 1)
+        near = self.around(transform_points(grid.affine, corners), _REACH_SIGMAS * sigmas + 2)
+        return near.antialiased(grid).resampled(grid)
+
+    def around(self, points: NDArray, margin_voxels: NDArray) -> "Volume":
+        """The part that holds these points and a margin. It is never empty."""
+        reached, last = self.indices(points), np.array(self.shape) - 1
+        starts = np.clip(reached.min(axis=1) - margin_voxels, 0, last).astype(int)
+        stops = np.clip(np.ceil(reached.max(axis=1) + margin_voxels), 0, last).astype(int) + 1
+        return self.cropped(tuple(map(slice, starts, stops)))
 
     def box(self, margin_mm: float = 0) -> tuple[slice, ...]:
         """The slices that hold every non-zero voxel and a margin."""
-        (tight,) = ndimage.find_objects((self.data != 0).view(np.uint8))
+        used = [np.flatnonzero(self.data.any(axis=others)) for others in ((1, 2), (0, 2), (0, 1))]
         margins = np.ceil(margin_mm / self.spacing).astype(int)
         return tuple(
-            slice(max(side.start - margin, 0), side.stop + margin)
-            for side, margin in zip(tight, margins, strict=True)
+            slice(max(side[0] - margin, 0), side[-1] + 1 + margin)
+            for side, margin in zip(used, margins, strict=True)
         )
 
     def cropped(self, box: tuple[slice, ...]) -> "Volume":
         shift = np.eye(4)
         shift[:3, 3] = [side.start for side in box]
         return Volume(np.ascontiguousarray(self.data[box]), self.affine @ shift)
+
+    def holding(self, part: "Volume", box: tuple[slice, ...]) -> "Volume":
+        """This grid, with `part` back in the box that it was cropped to and zero elsewhere."""
+        data = np.zeros(self.shape, part.data.dtype)
+        data[box] = part.data
+        return self.like(data)
+
+
+def _gaussian(data: NDArray, sigmas: ArrayLike) -> NDArray:
+    # Imported late: it would be a fifth of the short jobs that only sample.
+    from scipy import ndimage
+
+    return ndimage.gaussian_filter(data, sigmas, output=np.float32, truncate=_REACH_SIGMAS)

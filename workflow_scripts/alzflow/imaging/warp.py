@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from alzflow.imaging.interpolation import trilinear
 from alzflow.imaging.volume import Volume
 
 STORED_STEP_MM = 1 / 32
@@ -37,16 +38,11 @@ class Warp:
     def grid(self) -> Volume:
         return Volume(self.shifts[0], self.affine)
 
-    def _components(self) -> list[Volume]:
-        return [Volume(shift, self.affine) for shift in self.shifts]
-
     def apply(self, points: NDArray) -> NDArray:
-        return points + np.array(
-            [axis.sample(points, mode="nearest") for axis in self._components()]
-        )
+        return points + trilinear(self.shifts, self.grid.indices(points), "nearest")
 
     def resampled(self, grid: Volume) -> "Warp":
-        shifts = [axis.resampled(grid, mode="nearest").data for axis in self._components()]
+        shifts = [self.grid.like(axis).resampled(grid, mode="nearest").data for axis in self.shifts]
         return Warp(np.array(shifts), grid.affine)
 
     def targets(self) -> NDArray:

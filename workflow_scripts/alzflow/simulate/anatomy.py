@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from alzflow.imaging.atlas_catalogue import packaged_file
+from alzflow.imaging.atlas_catalogue import icbm_map
 from alzflow.imaging.volume import Volume
 from alzflow.simulate import planted
 
@@ -61,8 +61,7 @@ def anatomy(spacing_mm: int) -> Anatomy:
 
 
 def _template_map(name: str, spacing_mm: int) -> Volume:
-    file = f"datasets/data/mni_icbm152_{name}_tal_nlin_sym_09a_converted.nii.gz"
-    stored = Volume.load(packaged_file("nilearn", file))
+    stored = Volume.load(icbm_map(name))
     shift = np.diag([spacing_mm, spacing_mm, spacing_mm, 1.0])
     shift[:3, 3] = -MARGIN_MM
     kept = stored.smoothed(0.3 * spacing_mm).data[::spacing_mm, ::spacing_mm, ::spacing_mm]

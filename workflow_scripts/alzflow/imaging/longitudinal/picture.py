@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 from alzflow.imaging.longitudinal.outputs import TOP
-from alzflow.imaging.picture import SLICES
+from alzflow.imaging.picture import SLICES, plane_points, with_sides
 from alzflow.imaging.volume import Volume
 
 PIXELS = 224
@@ -24,23 +24,13 @@ def change_picture(baseline: Volume, visit: Volume) -> Image.Image:
     grey = np.full(3, 255 / TOP)
     colour = np.where(change < 0, DARKER, BRIGHTER)
     overlay = np.abs(change) * colour + (1 - np.abs(change)) * before * grey / 4
-    picture = Image.fromarray(np.vstack([before * grey, after * grey, overlay]).astype(np.uint8))
-    pen = ImageDraw.Draw(picture)
+    pixels = np.vstack([before * grey, after * grey, overlay])
+    picture = with_sides(pixels, [axis for axis, _ in SLICES], top=22)
     for row, title in enumerate(ROWS):
-        pen.text((6, row * PIXELS + 2), title, "white", font_size=14)
-    for column, (axis, _) in enumerate(SLICES):
-        pen.text((column * PIXELS + 6, 22), "P" if axis == 0 else "L", "white", font_size=14)
+        ImageDraw.Draw(picture).text((6, row * PIXELS + 2), title, "white", font_size=14)
     return picture
 
 
 def _slices(volume: Volume) -> NDArray:
-    """Side by side, with the top or the front of the head upwards."""
-    size = SIDE_MM / PIXELS
-    panels = []
-    for axis, position in SLICES:
-        affine = np.diag([size, size, size, 1])
-        affine[:3, 3] = np.array(CENTRE_MM) - SIDE_MM / 2
-        affine[axis, 3] = position
-        plane = Volume(np.expand_dims(np.empty((PIXELS, PIXELS)), axis), affine)
-        panels.append(np.rot90(volume.resampled(plane).data.squeeze()))
-    return np.hstack(panels)
+    planes = [plane_points(axis, at, CENTRE_MM, SIDE_MM, PIXELS) for axis, at in SLICES]
+    return np.hstack([volume.sample(plane).reshape(PIXELS, PIXELS) for plane in planes])

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from alzflow.imaging.volume import Volume, transform_points
+from alzflow.imaging.volume import Volume
 
 # The spline and the anti-aliasing filter reach no further than this, in voxels of the result.
 MARGIN_VOXELS = 4
@@ -16,10 +16,7 @@ def corrected_values(scan: Volume, bias: Volume, brain: Volume) -> NDArray:
     A cubic spline, since linear interpolation blurs by an amount that depends on the head's pose.
     """
     points = brain.points()
-    reached = transform_points(np.linalg.inv(scan.affine), points)
     margin = MARGIN_VOXELS * np.maximum(brain.spacing / scan.spacing, 1)
-    starts = np.maximum(reached.min(axis=1) - margin, 0).astype(int)
-    stops = np.ceil(reached.max(axis=1) + margin).astype(int) + 1
-    near = scan.cropped(tuple(map(slice, starts, stops))).antialiased(brain)
-    values = ndimage.map_coordinates(near.data, reached - starts[:, None], np.float32, order=3)
+    near = scan.around(points, margin).antialiased(brain)
+    values = ndimage.map_coordinates(near.data, near.indices(points), np.float32, order=3)
     return np.maximum(values, 0) / bias.sample(points, mode="nearest")

@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-import nibabel as nib
 import numpy as np
 from numpy.typing import NDArray
 
-from alzflow.imaging.outputs import FRACTION_STEP, ScanFiles
+from alzflow.imaging.outputs import ScanFiles
 from alzflow.imaging.pet.grids import binned
 from alzflow.imaging.pet.levels import COMMON_FWHM_MM
 from alzflow.imaging.volume import FWHM_PER_SIGMA, Volume
@@ -34,14 +33,8 @@ class Anatomy:
         stored = Volume.load(files.brain_mask)
         box = stored.box(MARGIN_MM)
         mask = stored.cropped(box)
-
-        def fraction(tissue: str) -> Volume:
-            # Scaling the whole file would take longer than the registration.
-            steps = np.asarray(nib.load(files.probseg(tissue)).dataobj.get_unscaled())  # type: ignore[attr-defined]
-            return mask.like(np.ascontiguousarray(steps[box]) * np.float32(FRACTION_STEP))
-
-        inside = mask.like(mask.data > 0)
-        return cls(stored, box, inside, fraction("GM"), fraction("WM"), np.loadtxt(files.affine))
+        grey, white = (Volume.load(files.probseg(tissue), box) for tissue in ("GM", "WM"))
+        return cls(stored, box, mask.like(mask.data > 0), grey, white, np.loadtxt(files.affine))
 
     @cached_property
     def tissues(self) -> list[Volume]:
@@ -71,6 +64,4 @@ class Anatomy:
 
     def on_stored_grid(self, values: NDArray) -> Volume:
         """A value for each voxel of the mask, and zero elsewhere."""
-        data = np.zeros(self.stored.shape, values.dtype)
-        data[self.box] = self.mask.filled(values).data
-        return self.stored.like(data)
+        return self.stored.holding(self.mask.filled(values), self.box)

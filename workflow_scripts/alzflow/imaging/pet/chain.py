@@ -38,7 +38,7 @@ def process(frames: Frames, fwhm_mm: float, anatomy: Anatomy, reference: NDArray
 
     in_t1 = anatomy.mask.points()
     points = transform_points(found.matrix, in_t1)
-    indices = transform_points(np.linalg.inv(image.values.affine), points)
+    indices = image.values.indices(points)
     order = interpolation_order(image.values)
     values = ndimage.map_coordinates(image.values.data, indices, order=order, mode="nearest")
     seen = image.sees(points)

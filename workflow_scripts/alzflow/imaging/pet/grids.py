@@ -4,7 +4,7 @@ import numpy as np
 from nibabel.affines import from_matvec
 from numpy.typing import NDArray
 
-from alzflow.imaging.volume import Volume, transform_points
+from alzflow.imaging.volume import Volume
 
 SEARCH_MM = 8
 # The brain's level is that of the brightest tissue of this volume, which no hot spot reaches.
@@ -36,7 +36,7 @@ def bright_points(pet: Volume) -> NDArray:
 
 def around_brain(pet: Volume) -> Volume:
     """Without most of the air, of which a body scanner sees 30 times as much as of the head."""
-    indices = transform_points(np.linalg.inv(pet.affine), bright_points(pet))
+    indices = pet.indices(bright_points(pet))
     centre = indices.mean(axis=1)
     reach, margin = HALF_HEAD_MM / pet.spacing, MARGIN_MM / pet.spacing
     low = np.maximum(indices.min(axis=1) - margin, centre - reach).clip(0)

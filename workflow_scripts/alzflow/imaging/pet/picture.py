@@ -21,15 +21,15 @@ def processed_picture(scan: Processed, anatomy: Anatomy, reference: NDArray) -> 
     from_template = np.linalg.inv(anatomy.to_template)
     columns = []
     for axis, position in SLICES:
-        plane = drawing._plane(axis, position, drawing.CENTRE_MM, drawing.SIDE_MM)
+        plane = drawing.plane_points(axis, position, drawing.CENTRE_MM, drawing.SIDE_MM)
         points = transform_points(from_template, plane)
         rows = [
-            drawing._grey(scan.suvr.sample(points) / brightest),
-            drawing._grey(anatomy.expected.sample(points) / anatomy.expected.data.max()),
+            drawing.grey_pixels(scan.suvr.sample(points) / brightest),
+            drawing.grey_pixels(anatomy.expected.sample(points) / anatomy.expected.data.max()),
         ]
         for inside, colour in ((anatomy.outline, drawing.MASK_COLOUR), (region, REFERENCE_COLOUR)):
-            edge = drawing._edge(inside.sample(points) > 0.5)
+            edge = drawing.edge_of(inside.sample(points) > 0.5)
             for row in rows:
                 row[edge] = colour
         columns.append(np.vstack(rows))
-    return drawing._labelled(np.hstack(columns), [axis for axis, _ in SLICES])
+    return drawing.with_sides(np.hstack(columns), [axis for axis, _ in SLICES])

@@ -1,6 +1,5 @@
 """Reading a PET scan's frames, in any of the forms that ADNI hands out."""
 
-import errno
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,8 +9,9 @@ import nibabel as nib
 import numpy as np
 from nibabel.spatialimages import SpatialImage
 
-from alzflow.cohort.pieces import DAMAGED_ZIP, NIFTI, Pieces, files_under
+from alzflow.cohort.pieces import NIFTI, Pieces, files_under
 from alzflow.imaging import reading
+from alzflow.imaging.pet.dicom import convert
 from alzflow.imaging.pet.grids import around_brain
 from alzflow.imaging.pet.scanner_formats import ECAT, INTERFILE, ecat_frames, interfile_frame
 from alzflow.imaging.reading import UnusableScanError
@@ -38,14 +38,8 @@ def read_frames(source: Path | Pieces) -> Frames:
                 f"The scan comes as {len(images)} files, and nothing says which {LATE_FRAMES} "
                 "frames are the last. Use a DICOM, 4-D or averaged form of it."
             )
-        try:
+        with reading.damage_excludes("A file is cut short, damaged or not a PET image"):
             frames = [_checked(frame) for image in images for frame in _late_frames(image)]
-        except (*reading.DAMAGED_FILE, IndexError) as error:
-            if getattr(error, "errno", None) not in (None, errno.EINVAL):
-                raise  # a fault of the machine
-            raise UnusableScanError(
-                f"A file is cut short, damaged or not a PET image ({type(error).__name__})."
-            ) from error
     if len(frames) > LATE_FRAMES:
         raise UnusableScanError("The scan comes as several files of several frames each.")
     return Frames(frames, not any(_is(image, ECAT, INTERFILE) for image in images))
@@ -58,11 +52,7 @@ def _is(file: Path, *endings: str) -> bool:
 def _images(source: Path | Pieces, scratch: Path) -> list[Path]:
     """The files to open, each of one frame or more."""
     if isinstance(source, Pieces):
-        (scratch / "pieces").mkdir()
-        try:
-            files = source.gather(scratch / "pieces")
-        except DAMAGED_ZIP as error:
-            raise UnusableScanError("The PET's zip file is damaged. Download it again.") from error
+        files = reading.gather(source, scratch)
     elif source.is_dir():
         files = files_under(source)
     else:
@@ -75,8 +65,6 @@ def _images(source: Path | Pieces, scratch: Path) -> list[Path]:
         for endings in (NIFTI, (ECAT,), (INTERFILE, ".i"), (".hdr",)):
             if found := [file for file in files if _is(file, *endings)]:
                 return _once_each(found)
-    from alzflow.imaging.pet.dicom import convert
-
     return convert([file for file in files if not _is(file, *NIFTI)], scratch)
 
 
@@ -97,8 +85,8 @@ def _late_frames(path: Path) -> Iterator[Volume]:
     if not isinstance(image, SpatialImage) or image.ndim < 3 or np.prod(image.shape[4:]) != 1:
         raise UnusableScanError("The file holds neither a volume nor a series of volumes.")
     shape = image.shape[:3]
-    reading._check_header(type(image)(np.broadcast_to(0.0, shape), image.affine, image.header))
-    reading._check_files(image)
+    reading.check_header(type(image)(np.broadcast_to(0.0, shape), image.affine, image.header))
+    reading.check_files(image)
     for index in list(np.ndindex(image.shape[3:]))[-LATE_FRAMES:]:
         yield Volume(np.array(image.dataobj[..., *index], np.float32), image.affine)
 
@@ -113,7 +101,7 @@ def _checked(frame: Volume) -> Volume:
     head = around_brain(frame)
     # The limits on a head's size are for the whole field, unless that is a body scanner's.
     is_wide = max(frame.spacing * frame.shape) > reading.FIELD_OF_VIEW_MM[1]
-    reading._check_size_of_head(head if is_wide else frame)
+    reading.check_size_of_head(head if is_wide else frame)
     if head.data.max() <= 0 or min(head.spacing * head.shape) < reading.FIELD_OF_VIEW_MM[0]:
         raise UnusableScanError(reading.NO_BRAIN)
     return head

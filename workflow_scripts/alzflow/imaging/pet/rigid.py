@@ -12,6 +12,7 @@ from nibabel.affines import from_matvec
 from nibabel.quaternions import quat2mat
 from numpy.typing import NDArray
 
+from alzflow.imaging.interpolation import trilinear
 from alzflow.imaging.volume import Volume, transform_points
 
 # A turn is measured by how far it moves the cortex.
@@ -35,7 +36,7 @@ class Image:
     @cached_property
     def _with_slopes(self) -> NDArray:
         data = self.values.data
-        return np.stack([data, *np.gradient(data)], axis=-1, dtype=np.float32).reshape(-1, 4)
+        return np.array([data, *np.gradient(data)], np.float32)
 
     @cached_property
     def _bordered_view(self) -> Volume:
@@ -44,21 +45,8 @@ class Image:
         )
 
     def sample_with_slopes(self, points: NDArray) -> NDArray:
-        """The value and its slopes per voxel, of shape (n, 4). Interpolating the four together
-        is quicker than four calls to SciPy."""
-        shape = np.array(self.values.shape)[:, None]
-        at = np.clip(transform_points(np.linalg.inv(self.values.affine), points), 0, shape - 1)
-        low = np.minimum(at.astype(np.intp), shape - 2)
-        shares = np.repeat((at - low).astype(np.float32)[..., None], 4, axis=2)
-        strides = shape[1, 0] * shape[2, 0], shape[2, 0], 1
-
-        def along(axis: int, voxels: NDArray) -> NDArray:
-            if axis == 3:
-                return self._with_slopes.take(voxels, axis=0)
-            near, far = along(axis + 1, voxels), along(axis + 1, voxels + strides[axis])
-            return near + shares[axis] * (far - near)
-
-        return along(0, low[0] * strides[0] + low[1] * strides[1] + low[2])
+        """The value and its slopes per voxel, of shape (n, 4)."""
+        return trilinear(self._with_slopes, self.values.indices(points), "nearest").T
 
     def sees(self, points: NDArray) -> NDArray:
         return self._bordered_view.nearest(points)
