@@ -3,7 +3,7 @@
 import sys
 import tempfile
 
-from bench_t1 import HEAD, cost_of
+from peers import python, skip_without_data
 
 TARGET_SECONDS = 10
 
@@ -14,7 +14,7 @@ from scipy import ndimage
 from alzflow.steps import longitudinal_grid, t1, template
 template.run(Path("template"), Path("description.json"))
 longitudinal_grid.run(Path("template"), 1, Path("grid"))
-t1.run([head], Path("template"), load_settings([])["imaging"], Path("baseline"))
+t1.run([head], Path("template"), settings["imaging"], Path("baseline"))
 image = nib.load(head)
 turned = ndimage.rotate(image.get_fdata(dtype="f4"), 8, (1, 2), reshape=False)
 moved = (10 * ndimage.shift(turned, (3.3, -5.5, 4.4)).clip(0)).astype("i2")
@@ -43,17 +43,14 @@ ants.histogram_match_image(found["warpedmovout"], first).to_filename("stock.nii.
 
 
 def main():
-    if not HEAD.exists():
-        print("Skipped: needs the open data sets in ../shared/data")
-        return
+    skip_without_data()
     with tempfile.TemporaryDirectory() as folder:
-        cost_of(PREPARE, folder)
-        costs = {
-            name: cost_of(code, folder) for name, code in {**OURS, "stock ANTsPy": STOCK}.items()
-        }
-    for name, (seconds, megabytes) in costs.items():
-        print(f"{name:14}{seconds:7.1f} s of CPU{megabytes:7.0f} MB")
-    if costs["follow-up"][0] > TARGET_SECONDS:
+        python(PREPARE, folder)
+        programs = {**OURS, "stock ANTsPy": STOCK}
+        costs = {name: python(code, folder) for name, code in programs.items()}
+    for name, cost in costs.items():
+        print(f"{name:14}{cost.cpu_seconds:7.1f} s of CPU{cost.megabytes:7.0f} MB")
+    if costs["follow-up"].cpu_seconds > TARGET_SECONDS:
         sys.exit(f"A follow-up took more than {TARGET_SECONDS} s.")
 
 

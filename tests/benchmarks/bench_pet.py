@@ -3,10 +3,6 @@
 reg_aladin reads the T1. We read the tissue maps that every study has made from it anyway.
 """
 
-import os
-import resource
-import shutil
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -16,26 +12,22 @@ import numpy as np
 from alzflow.imaging.atlas_catalogue import BUILT_IN
 from alzflow.imaging.outputs import ScanFiles
 from alzflow.imaging.volume import Volume
+from peers import DATA, ROOT, niftyreg, on_one_thread, python, skip_without_data
 
-ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT / "tests"))
-from pet_samples import error_mm, painted, rigid, scanned  # noqa: E402
+from pet_samples import error_mm, painted, rigid, scanned
 
-DATA = ROOT.parent / "shared" / "data"
-GET_PEER = "micromamba create -y -p build/niftyreg -c conda-forge niftyreg"
 TARGET_RATIO = 5
 # Degrees and millimetres.
 MOVES = ((10, 50), (20, 100))
-THREADS = ("ITK_GLOBAL_DEFAULT_NUMBER_OF_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 
 TEMPLATE = """
 from alzflow.steps import template
 template.run(Path("template"), Path("description.json"))
 """
 T1 = """
-from alzflow.settings.load import load_settings
 from alzflow.steps import t1
-t1.run([Path("t1.nii")], Path("template"), load_settings([])["imaging"], Path("t1"))
+t1.run([Path("t1.nii")], Path("template"), settings["imaging"], Path("t1"))
 """
 REGISTRATION = """
 import numpy as np
@@ -47,28 +39,16 @@ np.savetxt("ours.txt", found.matrix)
 """
 WHOLE_JOB = """
 from alzflow.steps import pet
-settings = {"reference": "pons", "scanner_fwhm_mm": 6}
-pet.run([Path("pet.nii")], ["unstated"], Path("t1"), Path("template"), settings, Path("pet"))
+pet.run([Path("pet.nii")], ["unstated"], Path("t1"), Path("template"), settings["pet"], Path("pet"))
 """
-
-
-def cpu_seconds(command, folder):
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    environment = os.environ | dict.fromkeys(THREADS, "1")
-    subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True)
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - sum(before[:2])
-
-
-def python(code, folder):
-    return cpu_seconds([sys.executable, "-c", f"from pathlib import Path{code}"], folder)
 
 
 def register(scan, folder, peer):
     """Each program's seconds, and its matrix from the PET's points to the T1's."""
     scan.save(folder / "pet.nii")
-    ours = python(REGISTRATION, folder)
+    ours = python(REGISTRATION, folder).cpu_seconds
     files = ["-ref", "t1.nii", "-flo", "pet.nii", "-aff", "peer.txt", "-res", "peer.nii"]
-    theirs = cpu_seconds([peer, *files, "-rigOnly", "-omp", "1"], folder)
+    theirs = on_one_thread(folder, peer, *files, "-rigOnly", "-omp", "1").cpu_seconds
     matrices = [np.linalg.inv(np.loadtxt(folder / f"{name}.txt")) for name in ("ours", "peer")]
     return [ours, theirs], matrices
 
@@ -95,7 +75,7 @@ def compare(title, head, activity, folder, peer, aligned):
     print(f"{title}: {theirs / ours:.1f} times less CPU time (target {TARGET_RATIO})")
     print(f"  alzflow    {ours:6.1f} s, mean error {our_error:.2f} mm")
     print(f"  reg_aladin {theirs:6.1f} s, mean error {their_error:.2f} mm")
-    print(f"  our whole job, with ratios and picture: {python(WHOLE_JOB, folder):.1f} s")
+    print(f"  our whole job, with its picture: {python(WHOLE_JOB, folder).cpu_seconds:.1f} s")
     return theirs >= TARGET_RATIO * ours and our_error <= their_error
 
 
@@ -107,13 +87,8 @@ def read(name):
 
 
 def main():
-    places = os.pathsep.join([os.environ["PATH"], str(ROOT / "build" / "niftyreg" / "bin")])
-    peer = shutil.which("reg_aladin", path=places)
-    if not peer:
-        sys.exit(f"reg_aladin was not found. Put it on PATH, or run: {GET_PEER}")
-    if not DATA.exists():
-        print("Skipped: needs the open data sets in ../shared/data")
-        return
+    skip_without_data()
+    peer = niftyreg("reg_aladin")
     mni = read("brainnetome/tpl-MNI152NLin6Asym_res-02_T1w.nii.gz")
     fdg = read("fdg-template/TEMPLATE_FDGPET_100.nii")
     head = read("freesurfer/aomic-0001/mri/orig.mgz")

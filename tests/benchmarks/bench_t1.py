@@ -1,16 +1,12 @@
 """A raw 1 mm head through our chain, beside ANTsPy's stock recipe. One thread each."""
 
-import os
 import sys
 import tempfile
-from pathlib import Path
 
-from children import measure
+from peers import python, skip_without_data
 
-HEAD = Path(__file__).resolve().parents[3] / "shared/data/freesurfer/aomic-0001/mri/orig.mgz"
-TARGET_RATIO = 4
-TARGET_MB = 2000
-THREADS = ("ITK_GLOBAL_DEFAULT_NUMBER_OF_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS")
+TARGET_RATIO = 8
+TARGET_MB = 1500
 
 PREPARE = """
 from alzflow.steps import atlas, template
@@ -21,7 +17,7 @@ atlas.run("neuromorphometrics", None, None, Path("template"), Path("atlases"))
 OURS = {
     "chain": """
 from alzflow.steps import t1
-t1.run([head], Path("template"), load_settings([])["imaging"], Path("scan"))
+t1.run([head], Path("template"), settings["imaging"], Path("scan"))
 """,
     "regions": """
 from alzflow.steps import regional
@@ -29,7 +25,7 @@ regional.run("neuromorphometrics", Path("scan"), Path("atlases"))
 """,
     "texture": """
 from alzflow.steps import texture
-texture.run(Path("scan"), load_settings([])["texture"])
+texture.run(Path("scan"), settings["texture"])
 """,
 }
 # The recipe gets the head without the empty margins of FreeSurfer's 256 mm cube, which would
@@ -46,33 +42,18 @@ tissues = ants.atropos(scan, mask, i="Kmeans[3]", m="[0.2,1x1x1]")
 ants.apply_transforms(template, tissues["probabilityimages"][1], found["fwdtransforms"])
 ants.create_jacobian_determinant_image(template, found["fwdtransforms"][0])
 """
-START = """
-import sys
-from pathlib import Path
-from alzflow.settings.load import load_settings
-head = Path(sys.argv[1])
-"""
-
-
-def cost_of(code, folder):
-    """CPU seconds and peak MB of a new process, imports included."""
-    environment = os.environ | dict.fromkeys(THREADS, "1") | {"TMPDIR": folder}
-    cost = measure(sys.executable, "-c", START + code, HEAD, cwd=folder, env=environment)
-    return cost.cpu_seconds, cost.megabytes
 
 
 def main():
-    if not HEAD.exists():
-        print("Skipped: needs the open data sets in ../shared/data")
-        return
+    skip_without_data()
     with tempfile.TemporaryDirectory() as folder:
-        print(f"Template and atlas, once per study: {cost_of(PREPARE, folder)[0]:.1f} s")
-        ours = {name: cost_of(code, folder) for name, code in OURS.items()}
-        stock = cost_of(STOCK, folder)
-    for name, (seconds, megabytes) in {**ours, "stock ANTsPy": stock}.items():
-        print(f"{name:14}{seconds:7.1f} s of CPU{megabytes:7.0f} MB")
-    ratio = stock[0] / sum(seconds for seconds, _ in ours.values())
-    peak = max(megabytes for _, megabytes in ours.values())
+        print(f"Template and atlas, once per study: {python(PREPARE, folder).cpu_seconds:.1f} s")
+        ours = {name: python(code, folder) for name, code in OURS.items()}
+        stock = python(STOCK, folder)
+    for name, cost in {**ours, "stock ANTsPy": stock}.items():
+        print(f"{name:14}{cost.cpu_seconds:7.1f} s of CPU{cost.megabytes:7.0f} MB")
+    ratio = stock.cpu_seconds / sum(cost.cpu_seconds for cost in ours.values())
+    peak = max(cost.megabytes for cost in ours.values())
     print(f"{ratio:.1f} times less CPU time (target {TARGET_RATIO}), in {peak:.0f} MB")
     if ratio < TARGET_RATIO or peak > TARGET_MB:
         sys.exit("A target was missed.")
