@@ -3,8 +3,8 @@ import subprocess
 
 import numpy as np
 import pytest
-from alzflow.evaluation.metrics import METRICS
 from alzflow.errors import InputError
+from alzflow.evaluation.metrics import METRICS
 from alzflow.evaluation.tasks import PROTOCOLS, Task
 from alzflow.files import read_json
 from alzflow.papers.exhibits import Table
