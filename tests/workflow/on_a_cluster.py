@@ -66,7 +66,7 @@ def test_slurm_retries_a_cancelled_job_and_gives_the_plain_runs_results(finished
         ("CANCELLED", "1", "2000M"): 1,
         ("COMPLETED", "1", "4000M"): 1,
     }
-    assert sum("rule_fit" in job["what"] for job in jobs) == 2
+    assert sum("rule_fit" in job["what"] for job in jobs) == 4  # nested has two shares
 
     assert_same_results(project.results, finished.project.results)
     assert provenance(project) == provenance(finished.project)

@@ -156,6 +156,7 @@ class Plan:
         return derived_classes(self.index.visits)
 
     def tasks(self, paper: str) -> list[Task]:
+        PAPERS[paper].check(self.settings[paper], {*self.baseline_counts, *self.derived_classes})
         return plan_tasks(paper, self.settings["tasks"], self.baseline_counts, self.derived_classes)
 
     @cached_property
