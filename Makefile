@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+# By file, as its tests share their slow fixtures.
+SIDE_BY_SIDE := --numprocesses auto --maxprocesses 4 --dist loadfile
 
 .PHONY: test demo install pins lint test-unit test-workflow validate bench
 
@@ -34,10 +36,10 @@ lint: $(INSTALLED)
 	$(BIN)/snakemake --lint
 
 test-unit: $(INSTALLED)
-	$(BIN)/pytest tests/unit
+	$(BIN)/pytest $(SIDE_BY_SIDE) tests/unit
 
 test-workflow: $(INSTALLED)
-	$(BIN)/pytest tests/workflow
+	$(BIN)/pytest $(SIDE_BY_SIDE) tests/workflow
 
 validate: $(INSTALLED)
 	$(BIN)/pytest tests/validation -s
