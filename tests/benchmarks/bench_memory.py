@@ -14,7 +14,10 @@ from children import ALZFLOW, measure
 
 TIMES, MAX_GB = 10, 8
 # Searches follow one another, so more of them take longer and no more memory.
-CHEAPER = {"sanchez2021": {"searches": 2}}
+CHEAPER = {
+    "sanchez2021": {"searches": 2},
+    "xiao2017": {"selection": {"k": [0], "c": 1}, "svm": {"c": [1], "gamma": [0.25]}},
+}
 
 
 def write_blocks(paper, folder):
