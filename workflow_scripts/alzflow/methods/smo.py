@@ -26,7 +26,7 @@ PERSON_BITS = 2**18 - 1
 MAGNITUDE_BITS = 2**63 - 1
 
 # Without the check for division by zero, the loops can be vectorised.
-compiled = njit(cache=True, error_model="numpy", no_cfunc_wrapper=True)
+compiled = njit(cache=True, error_model="numpy")
 
 
 @compiled
