@@ -21,8 +21,11 @@ def mean_roc(fit: Fit, features: str, model: str) -> tuple[list[float], list[flo
     return [0.0, *GRID.tolist()], [0.0, *np.mean(curves, axis=0).tolist()]
 
 
-def _roc(positive: np.ndarray, scores: np.ndarray) -> list[np.ndarray]:
+def _roc(positive: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """scikit-learn's `roc_curve`, whose import would take as long as drawing two figures."""
-    thresholds = np.r_[np.inf, np.unique(scores)[::-1]]
-    classes = np.sort(scores[~positive]), np.sort(scores[positive])
-    return [(len(own) - np.searchsorted(own, thresholds)) / len(own) for own in classes]
+    thresholds = np.append(np.unique(scores), np.inf)[::-1]
+
+    def share_called(own: np.ndarray) -> np.ndarray:
+        return (len(own) - np.searchsorted(np.sort(own), thresholds)) / len(own)
+
+    return share_called(scores[~positive]), share_called(scores[positive])

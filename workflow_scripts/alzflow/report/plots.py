@@ -30,6 +30,7 @@ STYLE = {
     "legend.fontsize": 7.5,
     "lines.linewidth": 1.3,
     "pdf.fonttype": 42,
+    "text.hinting": "none",  # so that text is as wide as in the PDF, which shares its layout
     "text.parse_math": False,  # a user's dollar sign stays one
 }
 

@@ -37,7 +37,7 @@ def feature_figure(
     filled = [p for p in panels if any(y is not None for marks in p.marks for y in marks.y)]
     caption = (
         f"{subject} of each set of features, with 95% intervals. A dotted line is chance. Only "
-        "the sets that the paper has too have a printed value. Nested is the result."
+        "the paper's own sets have a printed value. Nested is the result."
     )
     return Chart(number, caption, filled, columns=len(metrics), row_inches=2.4, share_y=True)
 
