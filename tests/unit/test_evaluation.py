@@ -157,9 +157,9 @@ def test_impossible_tasks_are_refused(asked, diagnoses, message):
 
 
 def test_a_cohort_without_the_papers_blocks_is_told_how_to_choose_others():
-    assert usable_blocks("xiao2017", ["texture", "csf"], {"csf", "apoe"}) == ["csf"]
-    with pytest.raises(InputError, match=r"has thickness.*xiao2017: \{blocks"):
-        usable_blocks("xiao2017", ["texture", "vbm"], {"thickness"})
+    assert usable_blocks("xiao2017", ["texture", "csf"], {"csf", "apoe"}, "Add scans.") == ["csf"]
+    with pytest.raises(InputError, match=r"has thickness. Add scans.*xiao2017: \{blocks"):
+        usable_blocks("xiao2017", ["texture", "vbm"], {"thickness"}, "Add scans.")
 
 
 @seeded

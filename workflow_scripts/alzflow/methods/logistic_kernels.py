@@ -29,15 +29,9 @@ MAX_MARGIN = 40
 
 Array = np.ndarray
 Lanes = Any
-compiled = njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+compiled = njit(cache=True, nogil=True, error_model="numpy")
 # Without reference counts, which would cost more than the arithmetic.
-helper = njit(  # type: ignore[call-overload]
-    error_model="numpy",
-    forceinline=True,
-    no_cpython_wrapper=True,
-    no_cfunc_wrapper=True,
-    _nrt=False,
-)
+helper = njit(error_model="numpy", forceinline=True, no_cpython_wrapper=True, _nrt=False)  # type: ignore[call-overload]
 
 
 @njit(inline="always")

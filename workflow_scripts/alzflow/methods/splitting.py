@@ -18,9 +18,7 @@ RESTART_AT, LONGEST_RUN = 0.2, 0.2
 # Step sizes for standardised features, found by trial. That of the loss is per person.
 LOSS_STEP, WEIGHT_STEP = 0.5, 0.6
 
-compiled = njit(
-    cache=True, error_model="numpy", fastmath={"reassoc", "contract"}, no_cfunc_wrapper=True
-)
+compiled = njit(cache=True, error_model="numpy", fastmath={"reassoc", "contract"})
 
 
 @compiled

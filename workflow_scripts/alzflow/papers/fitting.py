@@ -124,7 +124,8 @@ def request_under(
 def run_folds(plan: Plan, sample: Sample, share: slice = slice(None)) -> Outcomes:
     people = sample.participants, sample.labels, sample.task.classes
     folds = [(trial.models, fold) for trial in plan.experiments for fold in trial.folds]
-    return {at: run_fold(*folds[at], *people) for at in range(len(folds))[share]}
+    own = list(enumerate(folds))[share]
+    return {at: run_fold(models, fold, *people) for at, (models, fold) in own}
 
 
 def conclude(plan: Plan, outcomes: Outcomes) -> tuple[pd.DataFrame, Findings]:

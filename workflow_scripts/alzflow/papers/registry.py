@@ -37,12 +37,11 @@ def folds_and_repeats(paper: str, evaluation: Mapping[str, int | None]) -> tuple
 
 
 def usable_blocks(
-    paper: str, wanted: Sequence[str], available: Collection[str], remedy: str | None = None
+    paper: str, wanted: Sequence[str], available: Collection[str], remedy: str
 ) -> list[str]:
     """Those of the paper's blocks that the cohort has. `remedy` says how to get one, if none."""
     blocks = [block for block in wanted if block in available]
     if not blocks:
-        remedy = remedy or "Add T1 scans to the cohort, or name columns under `cohort: blocks`."
         raise InputError(
             f"{paper} needs one of the blocks {', '.join(wanted)}, and the cohort has "
             f"{', '.join(sorted(available)) or 'no block'}. {remedy} "
