@@ -41,7 +41,7 @@ def _scratch(rows: int, columns: int) -> Array:
 
 
 @compiled
-def _aligned_zeros(rows: int, columns: int) -> Array:
+def _aligned_zeros(rows: Any, columns: Any) -> Array:
     """They start on a cache line, so that no vector straddles two."""
     flat = np.zeros(rows * columns + L, np.float32)
     start = -np.intp(flat.ctypes.data // flat.itemsize) % L
