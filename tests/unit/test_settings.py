@@ -73,7 +73,7 @@ def test_any_number_like_name_stays_as_written(load, name):
         ("xiao2017: {vbm: {p_by_task: {AD-CN: 0.01}}}", "as in `AD vs CN`"),
         ("texture: {planes: {axial: [], coronal: []}}", "has no plane"),
         ("tasks: [AD, CN]", "`tasks`: expected a list of lists"),
-        ("imaging.resolution_mm: 2", "write `imaging: {resolution_mm: ...}`"),
+        ("imaging.resolution_mm: 2", "A dot stands for nesting"),
         ("tasks: [[AD, CN]\nseed: 1", "at line 2, in the entry that starts at line 1"),
         ("cohort: {sheet: a, bids: b}", "both `sheet` and `bids`"),
         ("cohort: {blocks: {visits: [a]}}", "none of visits, vbm"),

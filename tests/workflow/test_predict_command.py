@@ -68,6 +68,8 @@ def test_everyone_has_a_probability_or_a_reason(applied):
     assert scored["probability"].between(0, 1, "neither").all()
     assert set(scored["prevalence"]) == {0.1}
     assert "43 people have a probability, for a prevalence of AD 0.1, CN 0.9" in output
+    assert "exclusions.tsv says why 1 got none" in output
+    assert f"held-out AUC of {result(target, 'models')['held_out_auc'].max():.2f}" in output
 
 
 def test_the_validation_is_of_labelled_strangers_alone(applied):

@@ -118,15 +118,16 @@ def _summary(folder: Path) -> Iterator[str]:
             yield f"{model.paper}, {model.task}: not applied, as {model.skipped}."
             continue
         yield f"{model.paper}, {model.task}:"
+        yield f"  Trained on {model.trained_on}, with a held-out AUC of {model.held_out_auc:.2f}."
         yield (
             f"  {model.scored:.0f} people have a probability, for a prevalence of "
             f"{model.prevalence}."
         )
         if model.not_scored:
-            yield f"  {model.not_scored:.0f} have none: exclusions.tsv says why."
+            yield f"  exclusions.tsv says why {model.not_scored:.0f} got none."
         if auc := aucs.get((model.paper, model.task)):
             interval = f"{auc.ci_low:.2f} to {auc.ci_high:.2f}"
-            yield f"  AUC {auc.value:.2f} ({interval}) in {auc.n} people."
+            yield f"  AUC {auc.value:.2f} ({interval}) in {auc.n} of the new people."
         if model.notes:
             yield f"  {model.notes}"
     yield f"The probabilities are in {folder / 'predictions.tsv'}, for research, not diagnosis."

@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
+from functools import reduce
+from operator import getitem
 from typing import Any
 
 from alzflow.cohort.adni.needs import FREESURFER_BLOCKS
 from alzflow.cohort.index import Index
 from alzflow.prediction.card import COVARIATES, Origins
-from alzflow.settings.dotted import nested, value_of
 
 SOURCE = "source"
 SCANS = "alzflow's processing of scans"
@@ -52,7 +53,7 @@ def _origin(
         return {SOURCE: OWN_FREESURFER}
     kind, _, atlas = block.partition("_")
     keys = (*_OF_EVERY_SCAN, *_BY_KIND.get(kind, ()))
-    origin = {SOURCE: SCANS} | {key: value_of(key, settings) for key in keys}
+    origin = {SOURCE: SCANS} | {key: reduce(getitem, key.split("."), settings) for key in keys}
     return origin | ({f"custom_atlases.{atlas}": atlases[atlas]} if atlas in atlases else {})
 
 
@@ -80,7 +81,7 @@ def differences(trained: Origins, new: Origins) -> Iterator[str]:
                 wanted, found = json.dumps(then[key]), json.dumps(now.get(key))
                 yield (
                     f"`{key}` is {wanted} for the model, and {found} in the new study. "
-                    f"Set `{nested(key, wanted)}` there."
+                    f"Set `{_as_written(key, wanted)}` there."
                 )
 
 
@@ -90,7 +91,7 @@ def _other_source(block: str, then: str, now: str) -> str:
         remedy = "Take it from the scans in both studies, with `cohort: {columns: {icv: null}}`."
     elif UNSTATED in (then, now):
         stated = json.dumps(now if then == UNSTATED else then, ensure_ascii=False)
-        setting = nested(f"cohort.measured_with.{block}", stated)
+        setting = _as_written(f"cohort.measured_with.{block}", stated)
         remedy = f"If the two are the same, say so for that table: `{setting}`."
     else:
         remedy = (
@@ -98,3 +99,8 @@ def _other_source(block: str, then: str, now: str) -> str:
             "choose."
         )
     return f"{subject} comes from {then} for the model, and from {now} in the new study. {remedy}"
+
+
+def _as_written(key: str, value: str) -> str:
+    """A setting's dotted name and its value, as in config.yaml."""
+    return f"{key.replace('.', ': {')}: {value}" + "}" * key.count(".")

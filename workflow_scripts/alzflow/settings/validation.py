@@ -8,8 +8,6 @@ from typing import Any
 
 from jsonschema import Draft202012Validator, ValidationError
 
-from alzflow.settings.dotted import nested
-
 _KINDS = {
     "array": "a list, such as [a, b]",
     "boolean": "true or false",
@@ -65,11 +63,11 @@ def _unknown_keys(error: ValidationError, where: list[str], root: dict[str, Any]
     for key in error.instance:  # type: ignore[union-attr]
         if key in known:
             continue
-        places = [place for place in _places(root) if place[-1] == key]
+        places = sorted((place for place in _places(root) if place[-1] == key), key=len)
         if "." in key and key.partition(".")[0] in known:  # as the docs and messages name them
-            advice = f"A dot stands for nesting: write `{nested(key, '...')}`."
+            advice = "A dot stands for nesting: `a.b` is written `a: {b: ...}`."
         elif places and not get_close_matches(key, known, cutoff=0.8):
-            advice = f"Did you mean `{': '.join(min(places, key=len))}`? Check its indentation."
+            advice = f"Did you mean `{': '.join(places[0])}`? Check its indentation."
         else:
             advice = nearest(key, known)
         yield f"`{': '.join([*where, key])}` is not a setting. {advice}"
