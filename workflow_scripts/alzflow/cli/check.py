@@ -88,8 +88,8 @@ def _found(plan: Plan) -> Iterator[str]:
             yield f"  By {field.replace('_', ' ')}: {shown}"
     yield from _conversions(index)
     for name, features in index.blocks.items():
-        count = f"{len(features)} feature{'s' * (len(features) != 1)}"
-        yield f"  Block {name}: {count}, {len(plan.having(name))} at baseline"
+        size = f"{len(features)} feature{'s' * (len(features) != 1)}"
+        yield f"  Block {name}: {size}, {len(plan.having(name))} at baseline"
     if index.genotyped:
         yield f"  Block snp: {len(index.genotyped)} participants"
     yield from (f"  Note: {note}" for note in index.notes)
@@ -118,8 +118,8 @@ def _not_found(plan: Plan) -> Iterator[str]:
         remedy = "From ADNI, download PTDEMOG." if plan.settings["cohort"]["adni"] else own
         yield f"  Nobody's {' or '.join(unknown)} is known. {remedy}"
     for block in (*TABLE_BLOCKS, "snp"):
-        if block not in plan.blocks and (remedy := plan.to_download([block])):
-            yield f"  No block {block}. {remedy}"
+        if block not in plan.blocks and (download := plan.to_download([block])):
+            yield f"  No block {block}. {download}"
 
 
 def _papers(plan: Plan) -> Iterator[str]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import cache
 from itertools import chain
 from typing import Any, TypeVar
 
@@ -23,11 +24,10 @@ _ALLELES = {"2": 2.0, "3": 3.0, "4": 4.0}
 
 def participant_names(frames: Sequence[Frame], imaged: Iterable[str]) -> dict[int, str]:
     """The PTID of everyone in the tables, or the RID where nothing gives a PTID."""
-    ptids = [*sorted(imaged), *chain.from_iterable(frame.ptids for frame in reversed(frames))]
-    numbers = {ptid: roster_number(ptid) for ptid in set(ptids) if ptid}
-    known = dict(zip(map(numbers.get, ptids), ptids, strict=True))
+    ptids = [*sorted(imaged), *(ptid for frame in reversed(frames) for ptid in frame.ptids if ptid)]
+    known = dict(zip(map(cache(roster_number), ptids), ptids, strict=True))
     rids = dict.fromkeys(chain.from_iterable(frame.rids for frame in frames))
-    return {rid: known.get(rid) or str(rid) for rid in rids if rid}
+    return {rid: known.get(rid, str(rid)) for rid in rids if rid}
 
 
 @dataclass(frozen=True)
