@@ -21,7 +21,7 @@ class Work:
 
 # Round figures for a raw 1 mm head at the default settings, on one core.
 _SCANS = {
-    T1: Work("T1 scans", 27, 15),
+    T1: Work("T1 scans", 20, 15),
     PET: Work("PET scans", 7, 3),
     LONGITUDINAL: Work("longitudinal volumes", 7, 4),
 }
