@@ -88,7 +88,7 @@ def snapshot(folder):
 def copy_workflow(folder):
     """Another installation of the same version, in which every file is new."""
     skip = shutil.ignore_patterns("__pycache__")
-    for name in ("config", "envs", "rules", "workflow_scripts"):
+    for name in ("config", "envs", "profiles", "rules", "workflow_scripts"):
         shutil.copytree(CHECKOUT / name, folder / name, ignore=skip, copy_function=shutil.copy)
     shutil.copy(CHECKOUT / "Snakefile", folder)
     return folder
