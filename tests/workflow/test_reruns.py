@@ -90,7 +90,7 @@ def test_a_column_that_no_paper_uses_refits_nothing(project):
         ({"qc": {"reject": ["p1"]}}, GATHERING),
         ({"imaging": {"seed": 2}}, PER_SCAN | GATHERING),
     ],
-    ids=str,
+    ids=lambda value: str(value) if isinstance(value, dict) else "",
 )
 def test_a_setting_reruns_what_uses_it(project, change, expected):
     project.configure(**change)
