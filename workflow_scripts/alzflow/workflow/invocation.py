@@ -22,6 +22,12 @@ _CONDA_PYTHON = '"$CONDA_PREFIX/bin/python" -I'
 # Snakemake sets this to the job's threads. Asking it for them in a param would work out all the
 # resources of every job, also of those that are up to date.
 _THREADS = '"$OMP_NUM_THREADS"'
+# Else glibc hands each large array back to the system, and faulting its pages in again takes a
+# tenth of a scan's time. It reads this as a process starts, and other C libraries ignore it.
+_KEEP_MEMORY = (
+    "GLIBC_TUNABLES=glibc.malloc.mmap_threshold=33554432:glibc.malloc.trim_threshold=268435456"
+    ":glibc.malloc.hugetlb=1"
+)
 
 
 @dataclass(frozen=True)
@@ -81,7 +87,9 @@ class Invoker:
             return f"code {code}, arguments {digest(as_tracked(tracked))}"
 
         python = _CONDA_PYTHON if self.in_conda else shlex.join([sys.executable, "-P"])
-        launch = f"{python} -X utf8 {shlex.join([launcher.__file__, step])} {_THREADS}"
+        launch = (
+            f"{_KEEP_MEMORY} {python} -X utf8 {shlex.join([launcher.__file__, step])} {_THREADS}"
+        )
 
         # Snakemake does not track a param whose function takes `output`. That keeps the
         # locations of Python, of alzflow and of the user's files out of its records.
