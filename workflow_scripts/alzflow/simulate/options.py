@@ -33,5 +33,5 @@ class Options:
 
 
 # Scans are most of the demo's cost, so it has few people. With this seed, missed visits and tests
-# still leave every task five in each class. The stronger disease makes up for the small groups.
-DEMO = Options(people=40, images="mci", effect=1.5, seed=3)
+# still leave every task four in each class. The stronger disease makes up for the small groups.
+DEMO = Options(people=36, images="mci", effect=1.5, seed=2)
