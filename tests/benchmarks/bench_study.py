@@ -14,7 +14,7 @@ from children import ALZFLOW, measure
 from peers import DATA, ROOT, skip_without_data
 
 HELP_SECONDS, TWO_CORES_RATIO = 0.3, 1.8
-HEADS = 32
+HEADS = 24
 # As many people as sheng2022 has.
 DOWNLOAD = ("--people", 100, "--voxel-mm", 1, "--images", "baseline")
 
