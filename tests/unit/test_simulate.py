@@ -51,6 +51,15 @@ def test_nothing_is_written_over_or_beside_a_users_files(tmp_path, capsys, comma
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
 
 
+def test_the_demo_hands_snakemakes_options_on(tmp_path, monkeypatch):
+    for made in (".snakemake/alzflow/demo", "download"):
+        (tmp_path / made).mkdir(parents=True)
+    given = []
+    monkeypatch.setattr("alzflow.cli.demo.run", lambda study, words: given.extend(words))
+    main(["demo", str(tmp_path), "--sdm", "conda", "--cores", "2"])
+    assert given == ["all", "audit", "--cores=2", "--sdm=conda"]
+
+
 @pytest.mark.parametrize(
     "option", ["--people=0", "--people=99999", "--voxel-mm=0.1", "--effect=nan", "--seed=-1"]
 )

@@ -47,11 +47,11 @@ def _dispatch(arguments: argparse.Namespace) -> int:
     if arguments.command == "demo":
         from alzflow.cli.demo import demo
 
-        return demo(arguments.study, [f"--cores={arguments.cores}"] if arguments.cores else [])
+        return demo(arguments.study, _forwarded(arguments))
     if arguments.command == "predict":
         from alzflow.cli.predict import predict
 
-        return predict(arguments)
+        return predict(arguments, _forwarded(arguments))
     from alzflow.cli.run import run
 
     return run(arguments.study, arguments.forwarded)
@@ -85,8 +85,16 @@ def _add_study(
     command.add_argument("study", type=Path, metavar="STUDY", help=meaning)
 
 
-def _add_cores(command: argparse.ArgumentParser) -> None:
+def _add_forwarded(command: argparse.ArgumentParser) -> None:
+    """Snakemake's options, for the commands that choose their own targets."""
     command.add_argument("--cores", type=int, metavar="N", help="the cores to use (default: all)")
+    command.add_argument("--sdm", choices=["conda"], help="run each step in its conda env")
+    command.add_argument("--profile", metavar="FOLDER", help="a profile, such as a cluster's")
+
+
+def _forwarded(arguments: argparse.Namespace) -> list[str]:
+    given = {name: getattr(arguments, name) for name in ("cores", "sdm", "profile")}
+    return [f"--{name}={value}" for name, value in given.items() if value]
 
 
 def _add_init(init: argparse.ArgumentParser) -> None:
@@ -123,7 +131,7 @@ def _add_demo(demo: argparse.ArgumentParser) -> None:
         metavar="STUDY",
         help="a new folder, or an earlier demo to resume (default: demo)",
     )
-    _add_cores(demo)
+    _add_forwarded(demo)
 
 
 def _add_predict(predict: argparse.ArgumentParser) -> None:
@@ -145,9 +153,7 @@ def _add_predict(predict: argparse.ArgumentParser) -> None:
         action="store_true",
         help="the same identifier in both studies does not mean the same person",
     )
-    _add_cores(predict)
-    add("--sdm", choices=["conda"], help="run both studies' steps in their conda envs")
-    add("--profile", metavar="FOLDER", help="a Snakemake profile, such as a cluster's")
+    _add_forwarded(predict)
 
 
 def _add_simulate(simulate: argparse.ArgumentParser) -> None:

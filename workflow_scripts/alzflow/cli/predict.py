@@ -25,7 +25,7 @@ from alzflow.workflow.plan import Plan
 from alzflow.workflow.prediction_choice import matching_papers, saved_models
 
 
-def predict(options: Namespace) -> int:
+def predict(options: Namespace, forwarded: list[str]) -> int:
     study, new = options.study, options.new_study
     if study.resolve() == new.resolve():
         raise InputError(
@@ -47,15 +47,15 @@ def predict(options: Namespace) -> int:
         papers, passed_over = matching_papers(source, target, study, new)
         _say(*(f"Leaving out {paper}: {reason}." for paper, reason in passed_over.items()))
         _say(f"Fitting the models in {study}")
-        if _run(study, {"predict": {"papers": papers}}, "models", options):
+        if _run(study, {"predict": {"papers": papers}}, "models", forwarded):
             return 1
         models = [study / path for path in prediction.models(source, papers)]
 
     asked["models"] = [str(path.absolute()) for path in models]
     _say(f"Applying the models in {new}")
-    if _check_snps_first(new, target, models, overrides, options):
+    if _check_snps_first(new, target, models, overrides, forwarded):
         return 1
-    if _run(new, overrides, "predict", options):
+    if _run(new, overrides, "predict", forwarded):
         return 1
     _say(*_summary(new / prediction.FOLDER))
     return 0
@@ -84,7 +84,7 @@ def _plan(study: Path, overrides: dict[str, Any]) -> Plan:
 
 
 def _check_snps_first(
-    new: Path, target: Plan, models: list[Path], overrides: dict[str, Any], options: Namespace
+    new: Path, target: Plan, models: list[Path], overrides: dict[str, Any], forwarded: list[str]
 ) -> int:
     """The index does not list a genotype file's SNPs, and scans should not come before them."""
     cards = [c for c in map(Card.load, models) if "snp" in c.used]
@@ -92,20 +92,17 @@ def _check_snps_first(
     if not (cards and target.index.genotyped and target.index.scans):
         return 0
     block = paths.block_file("snp")
-    if failed := _run(new, overrides, str(block), options):
+    if failed := _run(new, overrides, str(block), forwarded):
         return failed
     checks.require_fit(cards, {}, {"snp": dict.fromkeys(read_tsv(new / block), ())}, [])
     return 0
 
 
-def _run(study: Path, overrides: dict[str, Any], target: str, options: Namespace) -> int:
+def _run(study: Path, overrides: dict[str, Any], target: str, forwarded: list[str]) -> int:
     # A cluster's jobs read this file too, so it lies in the study.
     file = (study / STATE / "predict.yaml").absolute()
     write_json(file, overrides)
-    given = {name: getattr(options, name) for name in ("cores", "sdm", "profile")}
-    given["configfile"] = file
-    words = [f"--{name}={value}" for name, value in given.items() if value]
-    return run(study, [target, *words], say_where=False)
+    return run(study, [target, *forwarded, f"--configfile={file}"], say_where=False)
 
 
 def _summary(folder: Path) -> Iterator[str]:
