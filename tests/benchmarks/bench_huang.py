@@ -190,7 +190,7 @@ def main():
         seconds, peak = show("10 by 10 folds, sweeps and ablations", *apart(evaluation, folder))
     with tempfile.TemporaryDirectory() as root:
         folder = Path(root) / "tenfold"
-        voxels = apart(write_block, folder, 10 * PEOPLE, voxel_mm * 10 ** (1 / 3))
+        voxels = apart(write_block, folder, 10 * PEOPLE, voxel_mm)  # 15 GB at 1 mm
         title = f"one outer fold of {10 * PEOPLE} people and {voxels:,} voxels"
         _, tenfold_peak = show(title, *apart(one_outer_fold, folder))
     met = (
