@@ -129,7 +129,8 @@ def test_pet_loses_uptake_in_the_planted_places_alone():
         heads.fdg_uptake(head, np.random.default_rng(1), 0, loss, 4, 5).data.ravel()
         for loss in (0, 0.2)
     )
-    _, points = head.posed(np.random.default_rng(1), 4, 5)
+    grid, in_template = head.posed(np.random.default_rng(1), 4, 5)
+    points = in_template(grid.points())
 
     def kept(place_mm):
         near = np.linalg.norm(points.T - place_mm, axis=1) < 8

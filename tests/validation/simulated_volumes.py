@@ -51,8 +51,9 @@ def write_visits(person, atrophy_by_month, grid, folder):
 
 def true_affine(head, random, scan_mm):
     """From the scanner to the template, but for the head's own waves, which no affine undoes."""
-    scanner, places = replace(head, amplitudes_mm=0 * head.amplitudes_mm).posed(random, scan_mm)
-    source, target = (np.insert(p[:, ::97], 3, 1, axis=0) for p in (scanner.points(), places))
+    scanner, placed = replace(head, amplitudes_mm=0 * head.amplitudes_mm).posed(random, scan_mm)
+    points = scanner.points()[:, ::97]
+    source, target = (np.insert(p, 3, 1, axis=0) for p in (points, placed(points)))
     matrix = target @ np.linalg.pinv(source.astype(float))
     matrix[3] = 0, 0, 0, 1
     return matrix

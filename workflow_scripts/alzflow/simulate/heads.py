@@ -1,5 +1,6 @@
 """One person's head, as a T1 scanner and a PET scanner see it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 from scipy.spatial.transform import Rotation
 
-from alzflow.imaging.volume import FWHM_PER_SIGMA, Volume
+from alzflow.imaging.volume import EVERYWHERE, FWHM_PER_SIGMA, Volume
 from alzflow.simulate import planted
 from alzflow.simulate.anatomy import Anatomy, anatomy, centres
 
@@ -22,6 +23,9 @@ WHITE_SIGNAL = 500
 NOISE = 0.015
 GREY_BQ_PER_ML = 24_000
 SCANNER_FWHM_MM = 6
+SLAB_VOXELS = 50_000
+
+OfPoints = Callable[[NDArray], NDArray]
 
 
 @dataclass(frozen=True)
@@ -45,15 +49,19 @@ class Head:
 
     def posed(
         self, random: np.random.Generator, voxel_mm: float, tilt_degrees: float = 3
-    ) -> tuple[Volume, NDArray]:
-        """A scanner's grid, and the place in the template of each of its voxels."""
+    ) -> tuple[Volume, OfPoints]:
+        """A scanner's grid, and what takes its points to their places in the template."""
         shape = (FIELD_OF_VIEW_MM / voxel_mm).astype(int)
         affine = from_matvec(np.eye(3) * voxel_mm, -FIELD_OF_VIEW_MM / 2)
         grid = Volume(np.ones(shape, bool), affine)
         turn = Rotation.from_rotvec(random.normal(0, tilt_degrees, 3), degrees=True).as_matrix()
         shift = random.uniform(-3, 3, (3, 1)).astype(np.float32)
-        points = turn.astype(np.float32) @ (grid.points() + shift) * self.scales + BRAIN_CENTRE_MM
-        return grid, points + self.amplitudes_mm @ np.sin(self.frequencies @ points + self.phases)
+
+        def in_template(points: NDArray) -> NDArray:
+            points = turn.astype(np.float32) @ (points + shift) * self.scales + BRAIN_CENTRE_MM
+            return points + self.amplitudes_mm @ np.sin(self.frequencies @ points + self.phases)
+
+        return grid, in_template
 
 
 def t1_signal(
@@ -66,14 +74,16 @@ def t1_signal(
 ) -> Volume:
     """A posed head without bias or noise. `brain_scale` shrinks the brain inside its skull."""
     maps = _maps(voxel_mm)
-    grid, points = head.posed(random, voxel_mm)
-    inner = _swollen((points - BRAIN_CENTRE_MM) / brain_scale + BRAIN_CENTRE_MM, atrophy)
-    signal = maps.t1.like(maps.t1.data - atrophy * maps.t1_loss).sample(inner)
-    if stripped:
-        signal *= signal > 0.15
-    else:
-        signal = np.maximum(signal, maps.surroundings.sample(points, "nearest"))
-    return grid.like(signal.reshape(grid.shape))
+    brain = maps.t1.like(maps.t1.data - atrophy * maps.t1_loss)
+
+    def signal_at(points: NDArray) -> NDArray:
+        inner = (points - BRAIN_CENTRE_MM) / brain_scale + BRAIN_CENTRE_MM
+        signal = brain.sample(_swollen(inner, atrophy))
+        if stripped:
+            return signal * (signal > 0.15)
+        return np.maximum(signal, maps.surroundings.sample(points, "nearest"))
+
+    return _scanned(*head.posed(random, voxel_mm), signal_at)
 
 
 def acquire(signal: Volume, random: np.random.Generator, noise: float = NOISE) -> Volume:
@@ -97,14 +107,17 @@ def fdg_uptake(
 ) -> Volume:
     """Activity in Bq/mL at the scanner's resolution, without noise."""
     maps = _maps(voxel_mm)
-    grid, points = head.posed(random, voxel_mm, tilt_degrees)
-    brain = (maps.uptake.data - atrophy * maps.uptake_loss) * (
-        1 - hypometabolism * maps.hypometabolic
-    )
-    uptake = maps.uptake.like(brain).sample(_swollen(points, atrophy))
-    uptake += 0.15 * maps.surroundings.sample(points, "nearest")
-    activity = uptake.reshape(grid.shape) * GREY_BQ_PER_ML * random.lognormal(0, 0.2)
-    return grid.like(activity).smoothed(SCANNER_FWHM_MM / FWHM_PER_SIGMA)
+    remaining = maps.uptake.data - atrophy * maps.uptake_loss
+    remaining *= 1 - hypometabolism * maps.hypometabolic
+    brain = maps.uptake.like(remaining)
+
+    def uptake_at(points: NDArray) -> NDArray:
+        around = maps.surroundings.sample(points, "nearest")
+        return brain.sample(_swollen(points, atrophy)) + 0.15 * around
+
+    uptake = _scanned(*head.posed(random, voxel_mm, tilt_degrees), uptake_at)
+    activity = uptake.data * GREY_BQ_PER_ML * random.lognormal(0, 0.2)
+    return uptake.like(activity).smoothed(SCANNER_FWHM_MM / FWHM_PER_SIGMA)
 
 
 def pet_frame(
@@ -114,6 +127,17 @@ def pet_frame(
     moved = ndimage.shift(uptake.data, random.normal(0, motion_mm, 3) / uptake.spacing, order=1)
     spread = noise * np.sqrt(moved * GREY_BQ_PER_ML)
     return uptake.like(np.abs(moved + spread * random.standard_normal(uptake.shape, np.float32)))
+
+
+def _scanned(grid: Volume, in_template: OfPoints, value_at: OfPoints) -> Volume:
+    """Slab by slab, since arrays of all the points would take a gigabyte at 1 mm."""
+    values = np.empty(grid.shape, np.float32)
+    thickness = max(SLAB_VOXELS // values[0].size, 1)
+    for start in range(0, len(values), thickness):
+        box = (slice(start, start + thickness), *EVERYWHERE[1:])
+        slab = grid.cropped(box)
+        values[box] = value_at(in_template(slab.points())).reshape(slab.shape)
+    return grid.like(values)
 
 
 def _maps(voxel_mm: float) -> Anatomy:
