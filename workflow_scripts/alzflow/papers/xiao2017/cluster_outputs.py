@@ -7,12 +7,12 @@ from pathlib import Path
 import nibabel as nib
 import numpy as np
 
+from alzflow.features.regional import grey_regions
 from alzflow.imaging.atlas_catalogue import ANATOMY
 from alzflow.imaging.outputs import AtlasFiles
 from alzflow.papers.comparison import Comparison
 from alzflow.papers.exhibits import SOURCE_TITLES, BrainFigure, BrainMap, Table
 from alzflow.papers.stored import Fit
-from alzflow.tsv import read_tsv
 
 # A peak further than this from grey matter, as in the brain stem, is given no region.
 SEARCH_MM = 5
@@ -95,9 +95,8 @@ def region_at(point_mm: Sequence[float], atlases: Path) -> str | None:
 def _atlas(atlases: Path) -> tuple[np.ndarray, np.ndarray, dict[int, str]]:
     files = AtlasFiles(atlases, ANATOMY)
     image = nib.Nifti1Image.from_filename(files.labels)
-    table = read_tsv(files.regions, text=["name"])
-    grey = table[table["tissue"] == "GM"].set_index("index")["name"].str.replace("_", " ")
-    return np.asarray(image.dataobj), np.asarray(image.affine), grey.to_dict()
+    names = {number: name.replace("_", " ") for name, number in grey_regions(files).items()}
+    return np.asarray(image.dataobj), np.asarray(image.affine), names
 
 
 def _inside_clusters(fit: Fit) -> nib.Nifti1Image:
