@@ -10,8 +10,7 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.preprocessing import StandardScaler
 
-from alzflow.evaluation.engine import Column, cross_validate, scores_of
-from alzflow.evaluation.folds import Fold
+from alzflow.evaluation.engine import Column, Outcome, predictions_of, run_fold, scores_of
 from alzflow.evaluation.metrics import score_columns
 from alzflow.evaluation.scoring import metrics_by_fold
 from alzflow.methods.calibration import ScoreCalibrator
@@ -69,13 +68,9 @@ def fit_model(card: Card, request: Request, data: StudyData) -> tuple[SavedModel
     """The model, and the estimator that it was frozen from."""
     sample, classes = request.sample, card.classes
     model, folds = headline_of(make_plan(card.paper, request))
-    units: dict[int, StandardScaler] = {}
-
-    def watch(fitted: Any, fold: Fold, inputs: np.ndarray) -> None:
-        units[fold.number] = _unit(fitted, inputs[fold.train], classes)
-
+    model = replace(model, watch=lambda own, fold, inputs: _unit(own, inputs[fold.train], classes))
     people = sample.participants, sample.labels, classes
-    held_out = cross_validate([replace(model, watch=watch)], folds, *people)
+    outcomes = [each for fold in folds for each in run_fold([model], fold, *people)]
     fitted = clone(model.estimator).fit(model.inputs, sample.labels)
     steps, places = freeze(fitted, len(model.columns), classes)
     # A covariate may be an input twice over: of ComBat, and of the model behind it.
@@ -84,12 +79,12 @@ def fit_model(card: Card, request: Request, data: StudyData) -> tuple[SavedModel
         _described(card, used, data),
         columns=[list(column) for column in model.columns],
         months=time_points(request) if sample.intensity else [],
-        held_out_auc=float(metrics_by_fold(held_out, classes)["auc"].mean()),
+        held_out_auc=float(metrics_by_fold(predictions_of(outcomes), classes)["auc"].mean()),
     )
     if SITE in used:
         card = replace(card, sites=site_names(sample), cohort_sites=sorted(set(data.sites)))
     final = _unit(fitted, model.inputs, classes)
-    calibration = _calibration(_in_unit(final, held_out, units, classes), classes)
+    calibration = _calibration(pd.concat(_in_unit(final, o, classes) for o in outcomes), classes)
     return SavedModel(card, steps, *calibration, training_marks(data, card)), fitted
 
 
@@ -137,19 +132,12 @@ def _unit(fitted: Any, training: np.ndarray, classes: Sequence[str]) -> Standard
     return StandardScaler().fit(pd.DataFrame(scores_of(fitted, training, classes)))
 
 
-def _in_unit(
-    final: StandardScaler,
-    held_out: pd.DataFrame,
-    by_fold: Mapping[int, StandardScaler],
-    classes: Sequence[str],
-) -> pd.DataFrame:
+def _in_unit(final: StandardScaler, outcome: Outcome, classes: Sequence[str]) -> pd.DataFrame:
     """Each fit tunes itself, and so has scores of its own size. They are brought to the final
     model's, by the mean and spread of each fit's scores on its training people."""
-    columns, converted = list(score_columns(classes).values()), held_out.copy()
-    for number, rows in held_out.groupby("fold"):
-        standard = by_fold[number].transform(rows[columns])
-        converted.loc[rows.index, columns] = final.inverse_transform(standard)
-    return converted
+    columns, rows = list(score_columns(classes).values()), pd.DataFrame(outcome.rows)
+    rows[columns] = final.inverse_transform(outcome.watched.transform(rows[columns]))
+    return rows
 
 
 def _calibration(held_out: pd.DataFrame, classes: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
