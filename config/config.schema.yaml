@@ -196,5 +196,6 @@ properties:
         propertyNames: {type: string}
         additionalProperties: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
       unrelated_identifiers: {type: boolean}
+      any_release: {type: boolean}
 
   seed: {type: integer, minimum: 0, maximum: 2147483647}

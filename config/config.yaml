@@ -84,5 +84,6 @@ predict:
   models: []
   prevalence: null
   unrelated_identifiers: false
+  any_release: false
 
 seed: 0

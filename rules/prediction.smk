@@ -65,6 +65,7 @@ rule apply_models:
             settings=predicting.paper_settings,
             prevalence=settings["predict"]["prevalence"],
             unrelated_identifiers=settings["predict"]["unrelated_identifiers"],
+            any_release=settings["predict"]["any_release"],
             folder=prediction.FOLDER,
             visits=paths.VISITS,
             blocks=predicting.blocks,

@@ -14,8 +14,9 @@ from alzflow.errors import InputError
 from alzflow.evaluation.metrics import score_columns
 from alzflow.papers.fitting import headline_of, make_plan
 from alzflow.prediction.applying import apply_models
-from alzflow.prediction.card import Card
+from alzflow.prediction.card import Card, arrays_file
 from alzflow.prediction.freezing import freeze
+from alzflow.prediction.origins import SCANS
 from alzflow.prediction.primitives import evaluate
 from alzflow.prediction.saved import SavedModel
 from alzflow.prediction.scoring import score_people
@@ -152,8 +153,9 @@ def test_an_unknown_estimator_is_not_saved_as_something_else():
         freeze(KNNImputer().fit([[1.0]]), 1, ["a", "b"])
 
 
-def apply(path, data, folder, unrelated=False):
-    apply_models([{"path": path, "obstacle": None}], SETTINGS, None, unrelated, folder, data)
+def apply(path, data, folder, unrelated=False, any_release=False):
+    models = [{"path": path, "obstacle": None}]
+    apply_models(models, SETTINGS, None, unrelated, any_release, folder, data)
     return read_tsv(folder / "predictions.tsv").set_index("participant")
 
 
@@ -196,6 +198,19 @@ def test_voxels_are_found_by_person_and_refused_on_another_grid(tmp_path):
     coarse = vbm_cohort.write_cohort(tmp_path / "coarse", {"AD": 2}, voxel_mm=9)
     with pytest.raises(InputError, match="vbm lie on another grid"):
         apply(path, StudyData(*coarse, first.origins), tmp_path)
+
+
+def test_a_model_of_another_release_s_scans_is_applied_only_if_asked_and_says_so(tmp_path):
+    data, path = write_study(tmp_path / "study", "sheng2022", TWO, 0), tmp_path / "model.json"
+    data = replace(data, origins={block: {"source": SCANS} for block in data.blocks})
+    card = saved("sheng2022", TWO, data, path)[0].card
+    expected = apply(path, data, tmp_path)
+    assert "measured by" not in (tmp_path / "models.tsv").read_text()
+    replace(card, alzflow="0.2.0").save(path, arrays_file(path).read_bytes())
+    with pytest.raises(InputError, match=r"use alzflow 0\.2\.0.*any_release: true"):
+        apply(path, data, tmp_path)
+    assert apply(path, data, tmp_path, any_release=True).equals(expected)
+    assert "measured by alzflow 0.2.0" in read_tsv(tmp_path / "models.tsv")["notes"][0]
 
 
 def test_huang2017_reads_no_scan_after_the_landmark_and_needs_a_visit_there(tmp_path):

@@ -12,12 +12,13 @@ from alzflow.prediction import validation
 from alzflow.prediction.card import Card
 from alzflow.prediction.checks import require_fit, with_indicators
 from alzflow.prediction.marks import REASONS, in_training, training_marks
-from alzflow.prediction.origins import differences, origins_of
+from alzflow.prediction.origins import differences, origins_of, other_release
 from alzflow.prediction.prevalence import prevalence
 from alzflow.prediction.study_data import StudyData
 from alzflow.prediction.training import _calibration
 from alzflow.settings.load import load_settings
 from alzflow.tsv import write_tsv
+from alzflow.version import VERSION
 from alzflow.workflow.plan import Plan
 from cohort_samples import index_with_scans
 from hypothesis import given, settings
@@ -93,6 +94,20 @@ def test_two_tools_intracranial_volumes_are_not_mixed():
     tabled = Index([Visit("p", 0, "AD", icv=1500)], SCANNED.scans)
     both = (origins_of([], DEFAULTS, index, {}) for index in (SCANNED, tabled))
     assert "{columns: {icv: null}}" in next(differences(*both))
+
+
+@pytest.mark.parametrize(
+    ("release", "shifted"), [("0.2.0", True), ("0.3.0", False), (VERSION, False), ("99.0rc1", True)]
+)
+def test_the_release_matters_only_to_what_both_studies_measure_on_scans(release, shifted):
+    of_scans = {"source": "alzflow's processing of scans"}  # as saved models have it
+    new = origins_of([*OF_SCANS, "snp", "volume"], DEFAULTS, SCANNED, {})
+    for block in [*OF_SCANS, "visits"]:
+        model = card(alzflow=release, origins={block: of_scans})
+        assert bool(other_release(model, new)) == shifted
+        assert not other_release(model, {})
+    others = {block: new[block] for block in ("snp", "volume")}
+    assert not other_release(card(alzflow=release, origins=others), new)
 
 
 def test_a_snp_that_counts_its_other_allele_is_refused():

@@ -1,10 +1,12 @@
 """`alzflow predict`, from one simulated study to another."""
 
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from alzflow.cli.main import main
+from alzflow.prediction.card import Card, arrays_file
 from alzflow.tsv import read_tsv
 from harness import ALZFLOW, QUICK, Project, call, jobs_run, rules_of, snapshot
 from sklearn.metrics import roc_auc_score
@@ -205,3 +207,11 @@ def test_raw_scans_of_people_without_a_diagnosis_are_scored(project, tmp_path, c
         assert scored.loc["ill", "score"] > scored.loc["well", "score"]
         assert scored.loc["copy", "not_validated"] == "the same scan is in the training cohort"
     assert result(target, "exclusions")["participant"].tolist() == ["lost", "lost"]
+
+    (path,) = project.results.glob("xiao2017/models/*.json")
+    replace(Card.load(path), alzflow="0.2.0").save(path, arrays_file(path).read_bytes())
+    output = predict(project, target, *XIAO, "--saved", succeeds=False)
+    assert "measured by alzflow 0.2.0" in output
+    assert set(rules_of(jobs_run(output))) <= {"index"}
+    target.configure(predict={"any_release": True})
+    assert "can shift every probability" in predict(project, target, *XIAO, "--saved")

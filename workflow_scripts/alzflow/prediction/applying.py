@@ -12,6 +12,7 @@ from alzflow.papers.summary import stack
 from alzflow.prediction import checks
 from alzflow.prediction.card import COVARIATES, Card
 from alzflow.prediction.marks import REASONS, in_training
+from alzflow.prediction.origins import other_release
 from alzflow.prediction.prevalence import Stated, prevalence
 from alzflow.prediction.saved import SavedModel
 from alzflow.prediction.scoring import score_people
@@ -39,12 +40,14 @@ def apply_models(
     settings: Mapping[str, Mapping[str, Any]],
     stated: Stated,
     unrelated_identifiers: bool,
+    any_release: bool,
     folder: Path,
     data: StudyData,
 ) -> None:
     """Each of `models` has a `path`, and the `obstacle` for which it is passed over, or None."""
     cards = [Card.load(entry["path"]) for entry in models]
-    _require_fit([c for c, entry in zip(cards, models, strict=True) if not entry["obstacle"]], data)
+    usable = [card for card, entry in zip(cards, models, strict=True) if not entry["obstacle"]]
+    _require_fit(usable, data, any_release)
     parts: dict[str, list[pd.DataFrame]] = {name: [] for name in _COLUMNS}
     for card, entry in zip(cards, models, strict=True):
         if entry["obstacle"]:
@@ -60,8 +63,8 @@ def apply_models(
         write_tsv(table.assign(data="simulated") if simulated else table, folder / f"{name}.tsv")
 
 
-def _require_fit(cards: Sequence[Card], data: StudyData) -> None:
-    checks.require_fit(cards, data.known_origins(), data.features, data.sites.tolist())
+def _require_fit(cards: Sequence[Card], data: StudyData, any_release: bool) -> None:
+    checks.require_fit(cards, data.known_origins(), data.features, data.sites.tolist(), any_release)
     checks.refuse(
         {
             card.paper: [
@@ -135,6 +138,8 @@ def _about(card: Card, **more: Any) -> pd.DataFrame:
 def _notes(
     model: SavedModel, data: StudyData, predictions: pd.DataFrame, counts: Mapping[str, int]
 ) -> Iterator[str]:
+    if shift := other_release(model.card, data.origins):
+        yield shift
     reasons = predictions["not_validated"]
     if seen := reasons.isin(REASONS.values()).sum():
         yield f"{seen} count as people of the training cohort, and are left out of the validation."

@@ -8,7 +8,7 @@ from alzflow.cohort.index import Index
 from alzflow.cohort.problems import quoted
 from alzflow.errors import InputError
 from alzflow.prediction.card import COVARIATES, Card, Origins
-from alzflow.prediction.origins import differences
+from alzflow.prediction.origins import differences, other_release
 
 # By feature, one value for each person.
 Features = Mapping[str, Sequence[float | None]]
@@ -35,11 +35,18 @@ def require_fit(
     origins: Origins,
     tables: Mapping[str, Features],
     sites: Collection[str | None],
+    any_release: bool = False,
 ) -> None:
     """`tables` are those of the new study's blocks that are known so far, at baseline."""
     objections: dict[str, list[str]] = {}
     for card in cards:
         objections.setdefault(card.paper, []).extend(_objections(card, origins, tables, sites))
+        if not any_release and (shift := other_release(card, origins)):
+            objections[card.paper].append(
+                f"{shift} Fit it again with this release, by leaving out --saved, or use alzflow "
+                f"{card.alzflow}. To apply it all the same, set `predict: {{any_release: true}}` "
+                "in the new study."
+            )
     refuse(objections)
 
 

@@ -8,9 +8,11 @@ from typing import Any
 
 from alzflow.cohort.adni.needs import FREESURFER_BLOCKS
 from alzflow.cohort.index import Index
-from alzflow.prediction.card import COVARIATES, Origins
+from alzflow.prediction.card import COVARIATES, Card, Origins
+from alzflow.version import MEASURING_ALIKE, VERSION
 
 SOURCE = "source"
+# Saved models hold these phrases, so none may be reworded.
 SCANS = "alzflow's processing of scans"
 GENOTYPE_FILES = "genotype files, as counts of the C or G allele"
 UNSTATED = "a table that does not say how it was measured"
@@ -83,6 +85,17 @@ def differences(trained: Origins, new: Origins) -> Iterator[str]:
                     f"`{key}` is {wanted} for the model, and {found} in the new study. "
                     f"Set `{_as_written(key, wanted)}` there."
                 )
+
+
+def other_release(card: Card, new: Origins) -> str | None:
+    """Says so if both studies measure some input on scans, with releases that may differ in it."""
+    sources = ((card.origins[b][SOURCE], new[b][SOURCE]) for b in card.origins.keys() & new.keys())
+    if card.alzflow in MEASURING_ALIKE or (SCANS, SCANS) not in sources:
+        return None
+    return (
+        f"The model's scans were measured by alzflow {card.alzflow} and the new ones by {VERSION}, "
+        "which can shift every probability."
+    )
 
 
 def _other_source(block: str, then: str, now: str) -> str:

@@ -13,7 +13,9 @@ def run(
     settings: dict[str, Any],
     prevalence: Stated,
     unrelated_identifiers: bool,
+    any_release: bool,
     folder: Path,
     **study: Any,
 ) -> None:
-    apply_models(models, settings, prevalence, unrelated_identifiers, folder, StudyData(**study))
+    data = StudyData(**study)
+    apply_models(models, settings, prevalence, unrelated_identifiers, any_release, folder, data)

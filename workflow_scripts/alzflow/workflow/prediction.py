@@ -127,7 +127,8 @@ def require_fit(plan: "Plan", fingerprints: Fingerprints) -> None:
         raise InputError(f"`predict.models` has two models of {twice[0]}. Keep one.")
     check_prevalence(plan.settings["predict"]["prevalence"], [card.classes for card in cards(plan)])
     found = origins(plan, blocks(plan, {"predict"}), fingerprints)
-    checks.require_fit(usable, found, checks.baseline_tables(plan.index), baseline_sites(plan))
+    tables, sites = checks.baseline_tables(plan.index), baseline_sites(plan)
+    checks.require_fit(usable, found, tables, sites, plan.settings["predict"]["any_release"])
 
 
 def nothing_applies(reasons: dict[str, str]) -> InputError:
