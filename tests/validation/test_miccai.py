@@ -39,6 +39,7 @@ def test_overlap_with_the_manual_labels(miccai, scans, shared_data):
     means = pd.DataFrame({"all": overlap.mean(axis=1), "over 60": overlap[old].mean(axis=1)})
     means["under 30"] = overlap.drop(columns=old).mean(axis=1)
     show("Dice against the manual labels", means)
+    show("By scan", overlap.T.assign(age=scans.set_index("scan")["age"]))
     assert means[["all", "over 60"]].ge([0.85, 0.82, 0.88], axis=0).all(axis=None)
 
 
