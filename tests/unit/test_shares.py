@@ -6,11 +6,13 @@ import intensity_cohort
 import pytest
 import regional_cohort
 import vbm_cohort
+from alzflow.errors import InputError
 from alzflow.evaluation.tasks import PROTOCOLS
 from alzflow.papers import fitting
 from alzflow.papers.registry import PAPERS
 from alzflow.papers.stored import Fit
 from alzflow.settings.load import load_settings
+from alzflow.tsv import read_tsv, write_tsv
 
 GROUPS = {"AD": 9, "CN": 9}
 ONE_CHOICE = {"svm": {"c": [1], "gamma": [1]}, "inner_folds": 2}
@@ -110,6 +112,24 @@ def test_shares_may_outnumber_the_folds_and_none_may_be_missing(tmp_path):
     assert len(Fit.load(tmp_path / "fit.json").details["choices"]) == 2
     with pytest.raises(KeyError):
         fitting.fit(**given, output=tmp_path / "fit.json", shares=shares[1:])
+
+
+@pytest.mark.parametrize("changed", ["seed", "settings", "visits"])
+def test_a_share_left_by_another_run_is_refused(changed, tmp_path):
+    """`--rerun-triggers mtime` keeps such a share, whose folds need not fit with the others."""
+    given = arguments("gupta2019", "nested", tmp_path, folds=2)
+    write_tsv(read_tsv(given["visits"])[1:], tmp_path / "fewer.tsv")
+    before = {
+        "seed": 4,
+        "settings": given["settings"] | {"ranks": [3]},
+        "visits": tmp_path / "fewer.tsv",
+    }
+    shares = run_shares(given, tmp_path, 2)
+    fitting.fit_share(**given | {changed: before[changed]}, share="2-of-2", output=shares[1])
+    with pytest.raises(InputError, match="other settings or people") as refusal:
+        fitting.fit(**given, output=tmp_path / "fit.json", shares=shares)
+    assert [str(share) in str(refusal.value) for share in shares] == [False, True]
+    assert not (tmp_path / "fit.json").exists()
 
 
 def test_a_task_that_cannot_run_is_skipped_with_its_reason(tmp_path):

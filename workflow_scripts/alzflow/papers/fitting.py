@@ -11,6 +11,7 @@ from typing import Any
 
 import pandas as pd
 
+from alzflow.errors import InputError
 from alzflow.evaluation.engine import Model, Outcome, predictions_of, run_fold
 from alzflow.evaluation.folds import Fold
 from alzflow.evaluation.scoring import score
@@ -65,7 +66,7 @@ def fit(
     except Unsupported as reason:
         result.skipped = str(reason)
     else:
-        _fill_in(result, plan, _gathered(shares) if shares else run_folds(plan, sample))
+        _fill_in(result, plan, _gathered(shares, request) if shares else run_folds(plan, sample))
         if protocol == "nested":
             result.notes += site_notes(request)
     result.save()
@@ -82,7 +83,7 @@ def fit_share(paper: str, share: str, output: Path, **of_fit: Any) -> None:
     number, count = map(int, share.split("-of-"))
     outcomes = run_folds(plan, request.sample, slice(number - 1, None, count))
     with atomic(output) as partial:
-        partial.write_bytes(pickle.dumps(outcomes))
+        partial.write_bytes(pickle.dumps({"basis": _basis(request), "outcomes": outcomes}))
 
 
 def make_request(
@@ -138,8 +139,22 @@ def conclude(plan: Plan, outcomes: Outcomes) -> tuple[pd.DataFrame, Findings]:
     return predictions_of(in_order), plan.findings(dict(watched))
 
 
-def _gathered(shares: Sequence[Path]) -> Outcomes:
-    return {at: own for path in shares for at, own in pickle.loads(path.read_bytes()).items()}
+def _basis(request: Request) -> dict[str, Any]:
+    """What a fit's shares must have in common."""
+    sample = request.sample
+    people = sample.participants.tolist(), sample.labels.tolist(), sample.blocks
+    return vars(request) | {"sample": people}
+
+
+def _gathered(shares: Sequence[Path], request: Request) -> Outcomes:
+    """Under `--rerun-triggers mtime`, Snakemake keeps a share whose settings have changed."""
+    found, basis = {path: pickle.loads(path.read_bytes()) for path in shares}, _basis(request)
+    if stale := [str(path) for path, share in found.items() if share.get("basis") != basis]:
+        raise InputError(
+            "An unfinished run left folds that were fitted with other settings or people. "
+            f"Delete {', '.join(stale)}, and run again."
+        )
+    return {at: own for share in found.values() for at, own in share["outcomes"].items()}
 
 
 def _fill_in(result: Fit, plan: Plan, outcomes: Outcomes) -> None:
