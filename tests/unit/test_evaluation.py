@@ -160,6 +160,8 @@ def test_a_cohort_without_the_papers_blocks_is_told_how_to_choose_others():
     assert usable_blocks("xiao2017", ["texture", "csf"], {"csf", "apoe"}, "Add scans.") == ["csf"]
     with pytest.raises(InputError, match=r"has thickness. Add scans.*xiao2017: \{blocks"):
         usable_blocks("xiao2017", ["texture", "vbm"], {"thickness"}, "Add scans.")
+    with pytest.raises(InputError, match=r"Add scans\.$"):
+        usable_blocks("huang2017", ["intensity"], {"thickness"}, "Add scans.")
 
 
 @seeded

@@ -27,7 +27,10 @@ from alzflow.papers.sample import Sample
 
 MAX_GRID_POINTS = 1000
 _MODULE = "alzflow_own_method"
-_FORMS = "Name it like `sklearn.svm.SVC`, or like `my_method.py:build` for a file in the study."
+_FORMS = (
+    "Name it like `sklearn.svm.SVC`, or like `my_method.py:build` for a file in the study, and "
+    "install the packages that it needs."
+)
 
 
 def own_model(method: Method, sample: Sample, seed: int) -> Model:
@@ -53,7 +56,7 @@ def build(name: str, settings: Mapping[str, Any], seed: int, study: Path) -> Any
     with blaming(name, "could not be loaded", _FORMS):
         found = _named(settings["estimator"], study)
     parameters = settings.get("parameters", {})
-    with blaming(name, "could not be made", "Check its `parameters`."):
+    with blaming(name, "could not be made", "Check its code and its `parameters`."):
         is_made = hasattr(found, "get_params") and not isinstance(found, type)
         estimator = clone(found).set_params(**parameters) if is_made else found(**parameters)
     if not (hasattr(estimator, "__sklearn_tags__") and is_classifier(estimator)):

@@ -42,9 +42,10 @@ def usable_blocks(
     """Those of the paper's blocks that the cohort has. `remedy` says how to get one, if none."""
     blocks = [block for block in wanted if block in available]
     if not blocks:
+        if "intensity" not in wanted:  # no table can stand in for scans over time
+            remedy += f" `{paper}: {{blocks: [...]}}` in config.yaml chooses other blocks."
         raise InputError(
             f"{paper} needs one of the blocks {', '.join(wanted)}, and the cohort has "
-            f"{', '.join(sorted(available)) or 'no block'}. {remedy} "
-            f"`{paper}: {{blocks: [...]}}` in config.yaml chooses other blocks."
+            f"{', '.join(sorted(available)) or 'no block'}. {remedy}"
         )
     return blocks
