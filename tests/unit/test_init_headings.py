@@ -1,4 +1,5 @@
 import csv
+import re
 
 import pytest
 from alzflow.cli.main import main
@@ -28,6 +29,9 @@ def test_a_sheet_with_usual_headings_is_read_without_an_edit(tmp_path, capsys):
     ("headings", "columns"),
     [
         ("Subject,Patient,Dx,Group", {}),
+        ("Subject,Group,DX_bl", {"participant": "Subject"}),
+        ("Subject,Group,Clinical diagnosis", {"participant": "Subject"}),
+        ("PTID,DX,DX_bl", {"participant": "PTID", "diagnosis": "DX"}),
         ("ID,Visit,Age (months),Dx", {"diagnosis": "Dx"}),
         ("Subject,Group,Diagnosis", {"participant": "Subject", "diagnosis": "Diagnosis"}),
     ],
@@ -36,8 +40,41 @@ def test_a_doubtful_heading_is_left_to_the_user(tmp_path, headings, columns):
     assert cohort_settings(tmp_path, headings.split(","))["columns"] == columns
 
 
-def test_an_empty_sheet_still_gets_its_settings(tmp_path):
+def test_rival_headings_are_named(tmp_path, capsys):
+    cohort_settings(tmp_path, ["Subject", "Dx", "Group", "T1w", "T1 path"])
+    output = capsys.readouterr().out
+    assert "`diagnosis` could be 'Dx' or 'Group'" in output
+    assert "`t1` could be 'T1w' or 'T1 path'" in output
+
+
+@pytest.mark.parametrize(
+    "headings",
+    [
+        "Subject.ID,Research.Group,Age..years.",
+        "SubjectID,ResearchGroup,AgeYears",
+        "# Subject,Dx:,Age \uff08years\uff09",
+    ],
+)
+def test_punctuation_in_a_heading_does_not_matter(tmp_path, headings):
+    cohort = cohort_settings(tmp_path, headings.split(","), ["a", "AD", 71])
+    (visit,) = build_index(cohort, tmp_path).visits
+    assert (visit.participant, visit.diagnosis, visit.age) == ("a", "AD", 71)
+
+
+def test_the_listed_headings_can_be_pasted_into_a_block(tmp_path):
+    others = ["yes", "no", "null", "1", "a: b", "# n", 'say "x"', "it's", "年龄"]
+    cohort_settings(tmp_path, ["Subject", "Dx", *others, ""], ["a", "AD", *range(9), ""])
+    config = tmp_path / "config.yaml"
+    config.write_text(
+        re.sub(r"# The other headings are (.*)", r"blocks: {x: [\1]}", config.read_text())
+    )
+    index = build_index(load_settings([config])["cohort"], tmp_path)
+    assert index.blocks["x"] == {name: [value] for value, name in enumerate(others)}
+
+
+def test_an_unreadable_sheet_gets_its_settings_and_the_cause(tmp_path, capsys):
     assert cohort_settings(tmp_path)["sheet"] == "people.csv"
+    assert "people.csv is empty" in capsys.readouterr().out
 
 
 @settings(derandomize=True, max_examples=15, deadline=None)

@@ -8,9 +8,10 @@ from pathlib import Path
 
 import yaml
 
-from alzflow.cli.headings import read_headings, standard_columns
+from alzflow.cli.headings import candidates, read_headings
 from alzflow.cohort.columns import REQUIRED, STANDARD
 from alzflow.cohort.problems import quoted
+from alzflow.cohort.tables import UNNAMED
 from alzflow.errors import InputError
 from alzflow.files import write_text
 from alzflow.layout import CONFIG_NAME, workflow_root
@@ -35,8 +36,7 @@ def init(study: Path, kind: str, source: Path) -> int:
     # A sheet's scans are found from the folder that holds it, even if the sheet is a link.
     source = source.parent.resolve() / source.name if kind == "sheet" else source.resolve()
     _require_room(study, source)
-    headings = read_headings(source) if kind == "sheet" else []
-    columns = dict(standard_columns(headings))
+    headings, columns, advice = _reading(source) if kind == "sheet" else ([], {}, [])
     # An input inside the study moves with it, and any other stays where it is.
     if source.is_relative_to(study.resolve()):
         source = source.relative_to(study.resolve())
@@ -46,7 +46,7 @@ def init(study: Path, kind: str, source: Path) -> int:
     template = (workflow_root() / "config" / "new_study.yaml").read_text(encoding="utf-8")
     write_text(study / CONFIG_NAME, template.replace("  sheet: people.csv", cohort))
 
-    print(f"Wrote {study / CONFIG_NAME}.", *(_advice(columns) if headings else ()), sep="\n")
+    print(f"Wrote {study / CONFIG_NAME}.", *advice, sep="\n")
     print(f"Every setting is explained in {workflow_root() / 'config' / 'README.md'}. Next:")
     for command in ("check", "run"):
         print(f"  alzflow {command} {shlex.quote(str(study))}")
@@ -76,6 +76,17 @@ def _require_room(study: Path, source: Path) -> None:
         )
 
 
+def _reading(sheet: Path) -> tuple[list[str], dict[str, str], list[str]]:
+    """The sheet's headings, the standard columns among them, and what to say of those."""
+    try:
+        headings = [name for name in read_headings(sheet) if not name.startswith(UNNAMED)]
+    except InputError as error:
+        return [], {}, [f"No heading could be read, so `columns` is left to you: {error}"]
+    found = {name: candidates(name, headings) for name in STANDARD}
+    columns = {name: options[0] for name, options in found.items() if len(options) == 1}
+    return headings, columns, list(_advice(columns, found))
+
+
 def _table_settings(headings: Sequence[str], columns: Mapping[str, str]) -> Iterator[str]:
     yield from _comment(f"Your headings for any of {', '.join(STANDARD)}.")
     yield "columns:"
@@ -89,14 +100,19 @@ def _table_settings(headings: Sequence[str], columns: Mapping[str, str]) -> Iter
         yield from _comment(f"The other headings are {', '.join(map(_in_yaml, others))}")
 
 
-def _advice(columns: Mapping[str, str]) -> Iterator[str]:
+def _advice(columns: Mapping[str, str], found: Mapping[str, Sequence[str]]) -> Iterator[str]:
     if columns:
         yield "By their headings, these columns are read. Correct any under `columns`."
         yield from (f"  {name:<12} {quoted(heading)}" for name, heading in columns.items())
-    if "participant" not in columns:
+    for name, options in found.items():
+        if len(options) > 1:
+            choice = " or ".join(map(quoted, options))
+            yield f"`{name}` could be {choice}. Name one under `columns`."
+    if not found["participant"]:
         yield "Name the participant's heading under `columns`."
-    if "diagnosis" not in columns:
-        yield "Name the diagnosis's heading under `columns`, unless this is for `alzflow predict`."
+    if not found["diagnosis"]:
+        yield "Name the diagnosis's heading under `columns`."
+        yield "If this is only for `alzflow predict`, set `undiagnosed: true` under `cohort`."
     if "t1" in columns:
         yield "To use other columns as features, list them under `blocks`."
     else:
