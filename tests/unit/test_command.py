@@ -1,3 +1,4 @@
+import io
 import subprocess
 import sys
 
@@ -98,6 +99,30 @@ def test_check_gives_group_sizes_and_writes_nothing(alzflow, tmp_path):
     assert "MCI vs CN: too few people (2 MCI, 7 CN)" in output
     assert "Left out" in output
     assert {path.name for path in tmp_path.iterdir()} == {"config.yaml", "people.csv"}
+
+
+def test_check_names_the_diagnoses_that_no_task_takes(alzflow, tmp_path):
+    (tmp_path / "config.yaml").write_text(
+        "cohort: {sheet: people.csv, blocks: {volume: [tau]}}\nxiao2017: {blocks: [volume]}\n"
+        "tasks: [[AD, CN], [MCI, CN]]"
+    )
+    assert "In no paper's task" not in alzflow("check", ".")
+    with (tmp_path / "people.csv").open("a") as sheet:
+        sheet.write("y,Control,1\nz,Control,2\n")
+    assert "In no paper's task: 2 Control\n" in alzflow("check", ".")
+
+
+def test_text_that_the_terminal_cannot_show_is_escaped(alzflow, monkeypatch):
+    terminal = io.TextIOWrapper(io.BytesIO(), encoding="ascii", write_through=True)
+    monkeypatch.setattr(sys, "stdout", terminal)
+    alzflow("init", "étude", "--sheet", "people.csv")
+    assert rb"Wrote \xe9tude" in terminal.buffer.getvalue()
+
+
+def test_an_option_before_the_study_is_told_where_to_go(capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["run", "--cores", "2", "study"])
+    assert "go after STUDY" in capsys.readouterr().err
 
 
 def test_check_lists_all_problems_at_once(alzflow, tmp_path):

@@ -56,7 +56,7 @@ def check(study: Path) -> int:
             with collecting():
                 check_overrides(index, settings["qc"])
             problems += atlas_dir_problems(plan, study)
-            print(*_papers(plan), *downloads(plan, study), sep="\n")
+            print(*_papers(plan), *_in_no_task(plan), *downloads(plan, study), sep="\n")
             with collecting():
                 for line in comparison.describe(plan, study):
                     print(line)
@@ -140,6 +140,20 @@ def _papers(plan: Plan) -> Iterator[str]:
                 counts, *losses = sizes[protocol]
                 yield f"  {task.name}{f', {protocol}' * differ}: {counts}"
                 yield from losses
+
+
+def _in_no_task(plan: Plan) -> Iterator[str]:
+    """Such as `Control` beside `CN`, which nothing else would remark on."""
+    concerned: set[str] = set()
+    for paper in plan.papers:
+        for task in plan.tasks(paper):
+            chosen = plan.selection(paper, task, "nested")
+            concerned.update(chosen.labels, chosen.left_out)
+    used = {v.diagnosis for v in plan.index.visits if v.month == 0 and v.participant in concerned}
+    unused = Counter({name: n for name, n in plan.baseline_counts.items() if name not in used})
+    if plan.papers and unused:
+        yield f"\nIn no paper's task: {_counts(unused)}"
+        yield "  To include them, spell their diagnosis as above, or name it under `tasks`."
 
 
 def _sizes(plan: Plan, paper: str, task: Task, protocol: str) -> list[str]:

@@ -49,9 +49,9 @@ def cost(plan: Plan, study: Path) -> Iterator[str]:
     time = f"{minutes:.0f} min" if minutes < 120 else f"{minutes / 60:.0f} h"
     needed = sum(work.megabytes * count for work, count in left.items()) / 1e3
     free = shutil.disk_usage(study).free / 1e9
-    scans = ", ".join(f"{count} {work.title}" for work, count in left.items()) or "no scan"
+    scans = ", ".join(f"{count} {work.title}" for work, count in left.items())
     yield "\nRough cost of a whole run, were the imaging and the papers left at their defaults"
-    yield f"  Time: {time} on {cores} cores, with {scans} still to process"
+    yield f"  Time: {time} on {cores} cores" + f", with {scans} still to process" * bool(scans)
     yield f"  Disk: {max(needed, 0.1):.1f} GB, with {free:.0f} GB free"
     if needed > free:
         raise InputError(

@@ -1,6 +1,7 @@
 """The command line. Each command imports its own code, so that help is instant."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -12,8 +13,13 @@ from alzflow.version import VERSION
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a user's text may not fit the terminal's locale
+        sys.stdout.reconfigure(errors="backslashreplace")
     parser = _parser()
-    arguments = parser.parse_args(argv)
+    arguments, unknown = parser.parse_known_args(argv)
+    if unknown:
+        order = ". Snakemake's options go after STUDY." * (arguments.command == "run")
+        parser.error(f"unrecognized arguments: {' '.join(unknown)}{order}")
     if not arguments.command:
         parser.print_help(sys.stderr)
         return 2

@@ -110,7 +110,9 @@ def _summary(folder: Path) -> Iterator[str]:
     aucs = {(r.paper, r.task): r for r in metrics[metrics["metric"] == "auc"].itertuples()}
     if "data" in models:
         yield "SIMULATED DATA"
-    for model in models.fillna({"skipped": "", "notes": ""}).itertuples():
+    rows = models.fillna({"skipped": "", "notes": ""}).itertuples()
+    # The results come last, where the terminal leaves them in sight.
+    for model in sorted(rows, key=lambda model: not model.skipped):
         if model.skipped:
             yield f"{model.paper}, {model.task}: not applied, as {model.skipped}."
             continue
@@ -128,6 +130,7 @@ def _summary(folder: Path) -> Iterator[str]:
         if model.notes:
             yield f"  {model.notes}"
     yield f"The probabilities are in {folder / 'predictions.tsv'}, for research, not diagnosis."
+    yield "Each is that of the task's first class."
 
 
 def _say(*lines: str) -> None:
