@@ -95,3 +95,16 @@ def test_other_studies_tables_are_no_versions_of_ours(tmp_path, prefix):
     index = read(tmp_path, **{prefix + name: text for name, text in tables.items()})
     assert feature(index, "cognitive", "FAQ") == {(EARLY, 0): 3}
     assert feature(index, "apoe", "allele2")[EARLY, 0] == 4
+
+
+@pytest.mark.parametrize(("at_enrolment", "married"), [(1, {1.0}), (5, set())])
+def test_marital_status_never_comes_from_a_later_phase(tmp_path, at_enrolment, married):
+    index = read(
+        tmp_path,
+        PTDEMOG=f"""
+        PHASE,PTID,RID,VISCODE,VISCODE2,VISDATE,PTGENDER,PTDOB,PTDOBYY,PTEDUCAT,PTHAND,PTMARRY
+        ADNI1,011_S_0002,2,sc,sc,2006-01-02,1,04/1931,1931,16,1,{at_enrolment}
+        ADNI2,011_S_0002,2,v06,m72,2012-01-02,1,04/1931,1931,16,1,2
+        """,
+    )
+    assert set(index.blocks["clinical"].get("married", ())) - {None} == married

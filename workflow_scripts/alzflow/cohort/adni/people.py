@@ -77,7 +77,9 @@ def read_people(tables: Shelf, schedule: Schedule) -> People:
         "left_handed": {rid: float(value == "L") for rid, value in hand.items()},
     }
     for name, flag in catalogue.DEMOGRAPHIC_FLAGS.items():
-        constant[name] = answers(lambda frame, flag=flag: _flags(frame, *flag))
+        # Marriages begin and end, so a later phase's answer says nothing of the baseline.
+        read = _flags_at_enrolment if name == "married" else _flags
+        constant[name] = answers(lambda frame, read=read, flag=flag: read(frame, *flag))
     clinical = {"age": ages} | _at_every_visit(constant, schedule)
     return People(visits, clinical, _at_every_visit(_apoe(tables), schedule))
 
@@ -113,6 +115,14 @@ def _flags(frame: Frame, column: str, yes: str, unknown: str) -> list[float | No
     texts = frame.words(column)
     flags = {text: flag(text) if text else None for text in set(texts)}
     return [flags[text] for text in texts]
+
+
+def _flags_at_enrolment(frame: Frame, column: str, yes: str, unknown: str) -> list[float | None]:
+    rows = zip(_flags(frame, column, yes, unknown), frame.rids, frame.phases, strict=True)
+    return [
+        flag if rid and phase in (None, catalogue.enrolment_phase(rid)) else None
+        for flag, rid, phase in rows
+    ]
 
 
 def _births(frame: Frame) -> list[date | None]:
