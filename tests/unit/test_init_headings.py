@@ -40,6 +40,12 @@ def test_a_doubtful_heading_is_left_to_the_user(tmp_path, headings, columns):
     assert cohort_settings(tmp_path, headings.split(","))["columns"] == columns
 
 
+@pytest.mark.parametrize("sex", ["F.", "female.", "\uff26"])
+def test_a_sex_is_spelt_as_freely_as_a_diagnosis(tmp_path, sex):
+    cohort = cohort_settings(tmp_path, ["Subject", "Dx", "Gender"], ["a", "AD", sex])
+    assert build_index(cohort, tmp_path).visits[0].sex == "F"
+
+
 def test_rival_headings_are_named(tmp_path, capsys):
     cohort_settings(tmp_path, ["Subject", "Dx", "Group", "T1w", "T1 path"])
     output = capsys.readouterr().out

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from alzflow.cohort.cells import number
+from alzflow.cohort.cells import number, spelling_key
 from alzflow.cohort.problems import Problems, quoted, suggestion
 from alzflow.cohort.tables import Row, Table
 
@@ -118,9 +118,9 @@ def _read_codes(
         codes |= dict.fromkeys(["0", "0.0", "false"], no)
     texts = [row.value(column) or "" for row in rows]
     for row, text in zip(rows, texts, strict=True):
-        if text and text.lower() not in codes:
+        if text and spelling_key(text) not in codes:
             problems.add(
                 f"{row.place}: {column} is {quoted(text)}",
                 f"Write the {standard} as {letters} (studies differ in their codes), {ignore}",
             )
-    return [codes.get(text.lower()) for text in texts]
+    return [codes.get(spelling_key(text)) for text in texts]
