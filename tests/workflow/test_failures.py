@@ -9,6 +9,7 @@ import time
 
 import psutil
 import pytest
+from alzflow.evaluation.tasks import Task
 from alzflow.workflow import paths
 from harness import ALZFLOW, USUAL, environment, jobs_run, read_rows, rules_of
 from phantoms import write_head
@@ -112,8 +113,10 @@ def test_over_a_fifth_failing_stops_and_points_to_the_qc_page(project):
     assert set(rules_of(jobs_run(project.run("cohort")))) == {"qc_page", "accept", "views"}
 
 
-def test_a_second_run_is_refused_and_a_killed_one_needs_no_unlocking(tables):
-    run = start(tables, "features", until=(tables.study / "logs" / "accept.log").exists)
+def test_a_second_run_is_refused_and_one_killed_amid_a_split_fit_resumes(tables):
+    fit = f"results/xiao2017/fits/{Task(('1', '0')).slug}_nested.json"
+    split = fit, "--cores=1", "--set-scatter=fit=2"
+    run = start(tables, *split, until=lambda: len(list(tables.study.glob("logs/*/*-of-2.log"))) > 1)
     try:
         os.killpg(run.pid, signal.SIGSTOP)
         assert "Another run is working in" in tables.run("features", succeeds=False)
@@ -123,8 +126,10 @@ def test_a_second_run_is_refused_and_a_killed_one_needs_no_unlocking(tables):
     finally:
         os.killpg(run.pid, signal.SIGKILL)
         run.communicate()
-    tables.run("features")
-    assert len(read_rows(tables.results / "features" / "csf.tsv")) == 24
+    assert rules_of(jobs_run(tables.run(*split))) == {"fit_share": 1, "fit": 1}
+    resumed = (tables.study / fit).read_bytes()
+    assert rules_of(jobs_run(tables.run(fit, "--force"))) == {"fit": 1}
+    assert (tables.study / fit).read_bytes() == resumed
 
 
 def test_a_job_that_a_killed_run_did_not_live_to_record_is_redone(tables):
