@@ -1,6 +1,6 @@
 """Whole runs by the clock, with where their time goes. They need an idle machine.
 
-Usage: bench_study.py [help] [cores] [download]
+Usage: bench_study.py [help] [cores] [demo] [ixi] [download]
 """
 
 import json
@@ -17,6 +17,7 @@ HELP_SECONDS, TWO_CORES_RATIO = 0.3, 1.8
 HEADS = 24
 # As many people as sheng2022 has.
 DOWNLOAD = ("--people", 100, "--voxel-mm", 1, "--images", "baseline")
+SNAKEMAKE = (ALZFLOW.with_name("snakemake"), "--snakefile", ROOT / "Snakefile")
 
 
 def seconds_by_rule(study):
@@ -61,21 +62,59 @@ def time_cores(folder):
     return seconds[0] >= TWO_CORES_RATIO * seconds[1]
 
 
+def time_both(title, folder, commands):
+    """Each command makes the same study from nothing, in the folder of its own name."""
+    scores = []
+    for name, command in commands.items():
+        (folder / name).mkdir(exist_ok=True)
+        cost = measure(*command, "--cores", 2, cwd=folder / name)
+        report(f"{title} through {name}, on two cores", cost)
+        table = seconds_by_rule(folder / name)
+        print(table.assign(share=(table["seconds"] / (2 * cost.seconds)).round(2)).head(12))
+        print(f"{table['jobs'].sum()} jobs held the cores for {table['seconds'].sum()} s")
+        scores.append((folder / name / "results" / "xiao2017" / "metrics.tsv").read_bytes())
+    print(f"Equal scores: {scores[0] == scores[1]}")
+    return scores[0] == scores[1]
+
+
+def time_xiao2017(title, folder, *source):
+    targets = ["xiao2017", "report"]
+    commands = {
+        "alzflow": [ALZFLOW, "run", ".", *targets],
+        "snakemake": [*SNAKEMAKE, *targets, "--configfile", "config.yaml"],
+    }
+    for name in commands:
+        measure(ALZFLOW, "init", folder / name, *source)
+    return time_both(title, folder, commands)
+
+
+def time_demo(folder):
+    commands = {"alzflow": [ALZFLOW, "demo", "."], "snakemake": [*SNAKEMAKE, "all", "audit"]}
+    return time_both("The simulated demo", folder, commands)
+
+
+def time_ixi(folder):
+    skip_without_data()
+    return time_xiao2017("80 IXI heads", folder, "--sheet", DATA / "ixi" / "cohort.csv")
+
+
 def time_download(folder):
-    """A simulated download at 1 mm to xiao2017's figures, through plain Snakemake."""
-    download, study = folder / "download", folder / "study"
+    download = folder / "download"
     report("Simulating", measure(ALZFLOW, "simulate", download, *DOWNLOAD))
-    measure(ALZFLOW, "init", study, "--adni", download)
-    options = ["--snakefile", ROOT / "Snakefile", "--configfile", "config.yaml", "--cores", 2]
-    cost = measure(ALZFLOW.with_name("snakemake"), "xiao2017", "report", *options, cwd=study)
-    report("The simulated download, on two cores", cost)
-    print(seconds_by_rule(study).head(10))
-    return True
+    return time_xiao2017("The simulated download", folder, "--adni", download)
 
 
-PARTS = {"help": time_help, "cores": time_cores, "download": time_download}
+PARTS = {
+    "help": time_help,
+    "cores": time_cores,
+    "demo": time_demo,
+    "ixi": time_ixi,
+    "download": time_download,
+}
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        met = [PARTS[part](Path(scratch)) for part in sys.argv[1:] or PARTS]
+    met = []
+    for part in sys.argv[1:] or PARTS:
+        with tempfile.TemporaryDirectory() as scratch:
+            met.append(PARTS[part](Path(scratch)))
     sys.exit(0 if all(met) else "A target was missed.")
