@@ -89,6 +89,16 @@ def test_the_better_method_leads_and_the_baselines_see_their_own_columns(tmp_pat
     assert (gaps["p_holm"] < 0.05).tolist() == [True, True, False]
 
 
+@pytest.mark.parametrize(("known", "said"), [(0, "50 of 50"), (45, "5 of 50"), (50, None)])
+def test_the_report_says_whose_age_the_baseline_lacked(tmp_path, known, said):
+    visits = people(30)
+    visits.loc[known:, "age"] = np.nan
+    study = Study.of(tmp_path, visits, csf=block(visits)[:50])
+    study.compare(own("a", "csf"), roster.baselines(DIAGNOSIS, [], [])[0])
+    notes = " ".join(outputs.describe(tmp_path / "compare")[0].notes)
+    assert re.findall(r"has no (\w+) for (.*?) people", notes) == ([("age", said)] if said else [])
+
+
 def test_cognition_enters_the_baselines_for_conversion_alone():
     tables = ["apoe", "cognitive", "csf"]
     for task, expected in {DIAGNOSIS: 0, CONVERSION: 2, Task(("pMCI", "sMCI")): 2}.items():

@@ -1,6 +1,7 @@
 """The columns that a method is given, and who has them."""
 
 import re
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
@@ -34,6 +35,15 @@ def covered(method: Method, sample: Sample) -> np.ndarray:
         return _having(columns, sample)
     needed = [block for block in method.blocks if block != VISITS] or [VISITS]
     return np.all([_having([c for c in columns if c.block == b], sample) for b in needed], axis=0)
+
+
+def unknown_demographics(sample: Sample, people: Collection[str]) -> Iterator[str]:
+    """Lest beating the baseline be read as beating a column that it did not have."""
+    among = np.isin(sample.participants, list(people))
+    for column in _AGE_AND_SEX:
+        if lacking := (among & ~_having([column], sample)).sum():
+            whom = f"{lacking} of {among.sum()} people"
+            yield f"The baseline “{AGE_AND_SEX}” has no {column.feature} for {whom}."
 
 
 def features_name(columns: list[Column]) -> str:

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from alzflow.comparison.inputs import covered
-from alzflow.comparison.roster import FOLDS, Method, outer_loop
+from alzflow.comparison.inputs import covered, unknown_demographics
+from alzflow.comparison.roster import AGE_AND_SEX, FOLDS, Method, outer_loop
 from alzflow.comparison.stored import store
 from alzflow.evaluation.confounds import confounded
 from alzflow.evaluation.sites import Sites
@@ -52,6 +52,8 @@ def choose_people(
     left_out |= pool.confounded(common)
     labels, skipped = pool.labels(common), pool.shortfall(common)
     notes: list[str] = []
+    if AGE_AND_SEX in reach.keys() - refused.keys():
+        notes += unknown_demographics(sample, labels)
     if not skipped and Sites.of(evaluation) != Sites():
         used = {
             block for method in entrants if method.name not in refused for block in method.blocks
