@@ -1,9 +1,7 @@
 """Taking a visit's candidate scans through the chain, and writing what comes of them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +9,7 @@ from numpy.typing import NDArray
 from alzflow.cohort.pieces import Pieces
 from alzflow.files import atomic, write_json
 from alzflow.imaging import quality
+from alzflow.imaging.candidates import Attempt, first_that_passes
 from alzflow.imaging.chain import Processed, process
 from alzflow.imaging.engines import Engine
 from alzflow.imaging.measures import quality_measures, volumes_ml
@@ -25,16 +24,6 @@ from alzflow.imaging.volume import Volume
 MODULATED_STEP = 1 / 1024
 
 
-@dataclass
-class Attempt:
-    """How far one candidate got."""
-
-    stored: Volume | None = None
-    processed: Processed | None = None
-    measures: dict[str, float] = field(default_factory=dict)
-    failures: list[str] = field(default_factory=list)
-
-
 def process_visit(
     candidates: Sequence[Path | Pieces],
     template: Template,
@@ -43,67 +32,43 @@ def process_visit(
     files: ScanFiles,
 ) -> None:
     """Keep the first candidate that passes or, if none does, the first that got furthest."""
-    reasons = []
-    chosen, best = 0, Attempt()
-    for number, path in enumerate(candidates):
-        attempt = _attempt(path, template, engine, spacing_mm)
-        reasons.append(" ".join(attempt.failures))
-        if number == 0 or _progress(attempt) > _progress(best):
-            chosen, best = number, attempt
-        if not attempt.failures:
-            break
-
+    best, status = first_that_passes(
+        len(candidates), lambda rank: _attempt(candidates[rank], template, engine, spacing_mm)
+    )
     # A scan that was replaced by a worse one must not keep the old one's maps.
     for stale in (*files.maps, files.picture):
         stale.unlink(missing_ok=True)
     _write_images(best, template, files)
-    write_json(files.status, _status(best, chosen, reasons))
+    scan = best.result
+    status["stripped"] = scan is not None and scan.icv_ml is None
+    status["volumes"] = volumes_ml(scan) if scan else {}
+    write_json(files.status, status)
 
 
-def _attempt(path: Path | Pieces, template: Template, engine: Engine, spacing_mm: float) -> Attempt:
-    attempt = Attempt()
+def _attempt(
+    source: Path | Pieces, template: Template, engine: Engine, spacing_mm: float
+) -> Attempt[Volume, Processed]:
+    attempt: Attempt[Volume, Processed] = Attempt()
     try:
-        attempt.stored = read_scan(path)
-        attempt.processed = process(turn_upright(attempt.stored), template, engine, spacing_mm)
+        attempt.image = read_scan(source)
+        attempt.result = process(turn_upright(attempt.image), template, engine, spacing_mm)
     except UnusableScanError as error:
         attempt.failures = [str(error)]
     else:
-        attempt.measures = quality_measures(attempt.processed, template)
-        attempt.failures = quality.failures(attempt.measures)
-        attempt.measures["margin"] = round(quality.margin(attempt.measures), 4)
+        attempt.judge(quality_measures(attempt.result, template), quality.CUT_OFFS)
     return attempt
 
 
-def _progress(attempt: Attempt) -> int:
-    return (attempt.stored is not None) + (attempt.processed is not None) + (not attempt.failures)
-
-
-def _status(attempt: Attempt, chosen: int, reasons: list[str]) -> dict[str, Any]:
-    scan = attempt.processed
-    return {
-        "format": 1,
-        "candidate": chosen,
-        "processed": scan is not None,
-        "stripped": scan is not None and scan.icv_ml is None,
-        "measures": attempt.measures,
-        "failures": attempt.failures,
-        "passed_over": [
-            {"candidate": number, "reason": reason}
-            for number, reason in enumerate(reasons)
-            if number != chosen
-        ],
-        "volumes": volumes_ml(scan) if scan else {},
-    }
-
-
-def _write_images(attempt: Attempt, template: Template, files: ScanFiles) -> None:
-    if attempt.stored is None:
+def _write_images(
+    attempt: Attempt[Volume, Processed], template: Template, files: ScanFiles
+) -> None:
+    if attempt.image is None:
         return
-    if attempt.processed is None:
-        picture = raw_picture(turn_upright(attempt.stored))
+    if attempt.result is None:
+        picture = raw_picture(turn_upright(attempt.image))
     else:
-        _write_maps(attempt.processed, attempt.stored, template, files)
-        picture = processed_picture(attempt.processed, template)
+        _write_maps(attempt.result, attempt.image, template, files)
+        picture = processed_picture(attempt.result, template)
     with atomic(files.picture) as partial:
         picture.save(partial, quality=85, subsampling=0)
 

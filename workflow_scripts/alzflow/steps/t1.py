@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from alzflow.cohort.pieces import Pieces
+from alzflow.imaging.candidates import source
 from alzflow.imaging.derivatives import process_visit
 from alzflow.imaging.engines import Engine
 from alzflow.imaging.outputs import ScanFiles
@@ -14,10 +14,7 @@ def run(
     candidates: list[Path | dict[str, Any]], template: Path, imaging: dict[str, Any], prefix: Path
 ) -> None:
     engine = Engine(imaging["engine"], imaging["seed"])
-    sources = [
-        one if isinstance(one, Path) else Pieces(one["image"], tuple(one["folders"]))
-        for one in candidates
-    ]
+    sources = list(map(source, candidates))
     process_visit(
         sources, Template.load(template), engine, imaging["resolution_mm"], ScanFiles(prefix)
     )
