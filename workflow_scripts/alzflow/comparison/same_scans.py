@@ -42,14 +42,14 @@ def _varying(table: pd.DataFrame) -> pd.DataFrame:
 def _close_pairs(block: str, table: pd.DataFrame) -> Iterator[tuple]:
     features = _varying(table)
     width = features.shape[1]
-    # Gaps count as the mean, at which visits with many of them would all meet.
+    # Two visits are compared on the features that both have, which must be half or more.
     features = features[features.notna().mean(axis=1) >= 0.75]
     if len(features) < 2:
         return
-    points = ((features - features.mean()) / features.std()).fillna(0).to_numpy() / np.sqrt(width)
+    points = ((features - features.mean()) / features.std()).to_numpy() / np.sqrt(width)
     limit = NEAR if width >= MIN_FEATURES_NEAR and block not in _REDUNDANT else EQUAL
-    search = NearestNeighbors(n_neighbors=min(_NEIGHBOURS, len(points) - 1)).fit(points)
-    distances, neighbours = search.kneighbors()
+    search = NearestNeighbors(n_neighbors=min(_NEIGHBOURS, len(points) - 1), metric="nan_euclidean")
+    distances, neighbours = search.fit(points).kneighbors()
     for row, rank in np.argwhere(distances < limit):
         one, other = sorted(features.index[[row, neighbours[row, rank]]])
         if one[0] != other[0]:
