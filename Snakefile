@@ -87,3 +87,7 @@ rule report:
 
 onstart:
     study.hold()
+
+
+onsuccess:
+    study.conclude()

@@ -56,7 +56,7 @@ rule qc_page:
     priority: 1
     localrule: True
     conda:
-        "../envs/tables.yaml"
+        "../envs/papers.yaml"
     resources:
         **needs(mem_mb=1000, runtime=10),
     params:
@@ -133,6 +133,7 @@ rule views:
         scans.shown_statuses,
     output:
         paths.FLOW,
+        paths.LOSSES,
         paths.SCANS,
         paths.EXCLUSIONS,
     log:

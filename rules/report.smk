@@ -35,6 +35,7 @@ rule report_page:
     input:
         ancient(paths.INDEX),
         paths.FLOW,
+        paths.LOSSES,
         paths.VISITS,
         study.reported_results,
         behind.of_target("report"),

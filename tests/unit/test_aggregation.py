@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import pandas as pd
 import pytest
 from alzflow.cohort.flow import ALL
 from alzflow.cohort.index import Index, Visit
@@ -9,7 +10,8 @@ from alzflow.errors import InputError
 from alzflow.features.blocks import write_scan_block, write_sheet_block
 from alzflow.files import write_json
 from alzflow.imaging.outputs import ScanFiles
-from alzflow.tsv import read_tsv
+from alzflow.imaging.pet.outputs import PetFiles
+from alzflow.tsv import read_tsv, write_tsv
 from cohort_samples import index_with_scans, status, statuses
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -78,7 +80,7 @@ def test_the_cohort_goes_on_up_to_a_fifth_or_under_five(tmp_path, failed, total)
 def test_over_a_fifth_failing_stops_until_the_user_has_looked(tmp_path):
     index = index_with_scans({f"p{n}": "AD" if n < 10 else "CN" for n in range(24)})
     failures = {f"p{n}": FAILED for n in range(5)}
-    with pytest.raises(InputError, match=r"5 of 24 scans .*\(AD 5 of 10, CN 0 of 14\)"):
+    with pytest.raises(InputError, match=r"5 of 24 scans .*AD 5 of 10 \(50.0%\), CN 0 of 14"):
         aggregate(tmp_path, index, **failures)
     assert not (tmp_path / "cohort").exists()
     assert len(aggregate(tmp_path, index, {"reject": list(failures)}, **failures)["scans"]) == 19
@@ -129,6 +131,17 @@ def test_a_scan_block_has_the_same_columns_for_everyone(tmp_path):
         "b\t0\t3.0\t4.0",
         "007\t0\tn/a\t5.0",
     ]
+
+
+def test_a_pet_region_is_missing_if_either_the_pet_or_its_t1_cuts_it_off(tmp_path):
+    t1 = INDEX.scans[0]
+    pet = replace(t1, modality="pet").prefix(tmp_path)
+    write_json(ScanFiles(t1.prefix(tmp_path)).block("gm_aal"), {"x": None, "y": 2, "z": 0})
+    write_json(PetFiles(pet).block("pet_aal"), {"x": 1.1, "y": None, "z": 1.3})
+    accepted = {"participant": ["a"], "month": 0, "prefix": str(pet.relative_to(tmp_path))}
+    write_tsv(pd.DataFrame(accepted), tmp_path / "accepted.tsv")
+    write_scan_block(tmp_path, tmp_path / "accepted.tsv", "pet_aal", tmp_path / "pet.tsv")
+    assert (tmp_path / "pet.tsv").read_text().splitlines()[1] == "a\t0\tn/a\tn/a\t1.3"
 
 
 def test_a_cohort_of_tables_alone(tmp_path):

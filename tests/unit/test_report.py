@@ -2,10 +2,12 @@
 
 import base64
 import io
+import shutil
 
 import numpy as np
 import pandas as pd
 import pytest
+from alzflow.cohort.losses import Loss
 from alzflow.files import read_json, write_json
 from alzflow.papers.exhibits import Axes, Chart, Marks, Outputs, Table
 from alzflow.report.draw import publish
@@ -114,6 +116,16 @@ def test_it_opens_with_the_three_figures_side_by_side(report):
     assert "(a) paper: Other people." in report.text
     assert "Not in this report: gupta2019, huang2017" in report.text
     assert "MCI vs CN was not run: Too few." in report.text
+
+
+def test_unequal_exclusion_is_said_above_the_results(report, results, tmp_path):
+    assert not report.select("#unequal-exclusion")
+    copy = shutil.copytree(results, tmp_path / "results")
+    losses = [Loss("t1", MARKUP, 1, 20, 6), Loss("t1", "CN", 1, 20, 0)]
+    write_tsv(pd.DataFrame(losses), copy / "cohort" / "qc_losses.tsv")
+    notice = report_of(copy, []).select_one("#unequal-exclusion")
+    assert f"{MARKUP} 6 of 20 (30.0%), CN 0 of 20 (0.0%)" in notice.text
+    assert notice.find_next_sibling()["id"] == "results"
 
 
 def test_the_cohort_is_counted_and_no_one_persons_values_are_shown(report):

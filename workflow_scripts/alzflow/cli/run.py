@@ -26,6 +26,7 @@ from alzflow.workflow.launcher import QUOTES_LOGS
 from alzflow.workflow.lock import hold_study
 from alzflow.workflow.plan import Plan
 from alzflow.workflow.records import require_records
+from alzflow.workflow.study import CONCLUDES, closing_notices
 from alzflow.workflow.targets import TARGETS
 
 # Snakemake's options that show or tidy something, and so may be used beside a live run.
@@ -52,14 +53,18 @@ def run(study: Path, forwarded: list[str], say_where: bool = True) -> int:
         if not (talkative or options.logger or options.quiet is not None):
             options.logger = ["alzflow"]
             os.environ[QUOTES_LOGS] = "1"
+        os.environ[CONCLUDES] = "1"
         succeeded = cli.args_to_api(options, parser)
     except (CliException, ValueError) as error:
         raise InputError(f"Snakemake refused its options: {error}") from error
     if not succeeded:
         print("The run did not finish. The same command goes on from here.", file=sys.stderr)
         return 1
-    if say_where and _runs_jobs(options):
-        _say_where(study, settings, options.targets)
+    if _runs_jobs(options):
+        if say_where:
+            _say_where(study, settings, options.targets)
+        for line in closing_notices(study, options.targets or ["all"]):
+            print(line, file=sys.stderr)
     return 0
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from alzflow.cohort.flow import all_exclusions, cohort_flow
 from alzflow.cohort.index import Exclusion, Index, Scan
+from alzflow.cohort.losses import Loss, count_losses, shares
 from alzflow.cohort.outcomes import Outcome, outcomes
 from alzflow.cohort.scope import T1
 from alzflow.cohort.verdicts import Verdict, too_many_failed
@@ -60,6 +61,8 @@ def write_views(index: Index, verdicts: Sequence[Verdict], folder: Path) -> None
     ]
     write_tsv(exclusions.astype({"month": "Int64"}), folder / "exclusions.tsv")
     write_tsv(cohort_flow(index, verdicts), folder / "flow.tsv")
+    losses = pd.DataFrame(count_losses(index, verdicts), columns=Loss._fields)
+    write_tsv(losses, folder / "qc_losses.tsv")
     write_tsv(pd.DataFrame(scans, columns=_SCAN_COLUMNS), folder / "scans.tsv")
 
 
@@ -75,11 +78,10 @@ def _stop_if_too_many_failed(verdicts: Sequence[Verdict], qc_page: Path) -> None
         return
     totals = Counter(verdict.diagnosis for verdict in verdicts)
     failures = Counter(verdict.diagnosis for verdict in failed)
-    shares = ", ".join(f"{name} {failures[name]} of {totals[name]}" for name in sorted(totals))
     examples = [f"  - {v.name}: {' '.join(v.status['failures'])}" for v in failed[:_EXAMPLES]]
     lines = [
-        f"{len(failed)} of {len(verdicts)} scans failed quality control, which is over a fifth "
-        f"({shares}). For example:",
+        f"{len(failed)} of {len(verdicts)} scans failed quality control, which is over a fifth: "
+        f"{shares(failures, totals)}. For example:",
         *examples,
         f"Look at them in {qc_page}. Then replace the files, or list each scan under "
         "`qc: {accept: [...], reject: [...]}` in the settings, and run again.",

@@ -11,6 +11,8 @@ from typing import Any
 import yaml
 from PIL import Image
 
+from alzflow.cohort.losses import read_losses
+from alzflow.cohort.unequal_losses import notices
 from alzflow.files import read_json
 from alzflow.papers.exhibits import SOURCE_TITLES
 from alzflow.papers.registry import PAPERS
@@ -51,6 +53,7 @@ def write_report(
         results / "report.html",
         "report.html",
         simulated=simulated,
+        notices=notices(read_losses(cohort / "qc_losses.tsv")),
         overview=_chapter(results / OVERVIEW, simulated),
         chapters=list(chapters.values()),
         absent=[paper for paper in PAPERS if paper not in analyses],

@@ -10,7 +10,9 @@ from urllib.parse import quote
 
 from alzflow.cohort.flow import all_exclusions, cohort_flow
 from alzflow.cohort.index import Index
+from alzflow.cohort.losses import count_losses
 from alzflow.cohort.scope import LONGITUDINAL, PET, T1
+from alzflow.cohort.unequal_losses import notices
 from alzflow.cohort.verdicts import Verdict
 from alzflow.imaging import quality
 from alzflow.imaging.chain_files import chain_files
@@ -34,6 +36,7 @@ def write_qc_page(index: Index, verdicts: Sequence[Verdict], results: Path) -> N
         folder / "index.html",
         "qc.html",
         simulated=index.simulated,
+        notices=notices(count_losses(index, verdicts)),
         flow=flow_table(cohort_flow(index, verdicts)),
         left_out=LEFT_OUT,
         sections=[

@@ -1,6 +1,7 @@
 """The Snakefile's view of a study: its settings, and the input functions of its rules."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Collection
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,9 @@ from typing import Any
 from snakemake.logging import logger
 
 from alzflow.cohort.index import Index, Scan
+from alzflow.cohort.losses import read_losses
 from alzflow.cohort.scope import PET
+from alzflow.cohort.unequal_losses import notices
 from alzflow.cohort.verdicts import check_overrides
 from alzflow.settings.load import load_settings, shipped
 from alzflow.workflow import brainnetome, comparison, demo, handover, paths, targets
@@ -27,7 +30,15 @@ from alzflow.workflow.records import (
 from alzflow.workflow.speed import collect_garbage_rarely, lift_rate_limit
 from alzflow.workflow.stopping import without_traceback
 
+# Set by `alzflow run`, which gives the closing notices itself, even when no job has run.
+CONCLUDES = "ALZFLOW_CONCLUDES"
 _MOST_THREADS = 8
+
+
+def closing_notices(study: Path, asked: Collection[str]) -> list[str]:
+    """Only after a target that brings the counts up to date."""
+    is_current = any(name in targets.TARGETS and name != "prepare" for name in asked)
+    return notices(read_losses(study / paths.LOSSES)) if is_current else []
 
 
 class Study:
@@ -65,6 +76,11 @@ class Study:
         require_same_software(self._workflow, self.step.in_conda)
         if self.simulates:
             logger.warning(f"No settings were given. {demo.DEMO_NOTICE}")
+
+    def conclude(self) -> None:
+        if CONCLUDES not in os.environ:
+            for line in closing_notices(Path(), self.asked):
+                logger.warning(line)
 
     def attune(self, _: Any) -> list[Path]:
         """An input function, since a run's options are unknown while its Snakefile is read."""

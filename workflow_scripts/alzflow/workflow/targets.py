@@ -25,7 +25,7 @@ TARGETS = ("cohort", "features", *ANALYSES, "models", "predict", "report", "all"
 def files(plan: Plan, target: str, covered: list[str]) -> list[Path]:
     """`covered` names the analyses that the report covers, if the target has one."""
     wanted = [paths.VISITS, paths.ACCEPTED, paths.FLOW, paths.SCANS, paths.EXCLUSIONS]
-    wanted.append(paths.OUTCOMES)
+    wanted += [paths.OUTCOMES, paths.LOSSES]
     if plan.scans(T1):
         wanted += [paths.TEMPLATE_DONE, *statuses(plan, plan.scope_of(T1)), paths.QC_PAGE]
     if target in ("features", "all"):
