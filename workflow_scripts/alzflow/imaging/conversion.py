@@ -5,12 +5,15 @@ import signal
 import subprocess
 from pathlib import Path
 
+from alzflow.imaging import slopes
+from alzflow.imaging.limits import MAX_VOXELS
+
 # Its exit codes for faults of the series: no DICOM, corrupt, partly good, incomplete.
 BAD_SERIES = (2, 4, 8, 10)
 # A file cut within its pixels ends in the general failure, as a full disk does, or in a crash.
 BAD_SERIES_OR_DISK = (1, -signal.SIGSEGV)
 # The largest image that is read, in single precision.
-ROOM_TO_CONVERT = 4 * 512**3
+ROOM_TO_CONVERT = 4 * MAX_VOXELS
 
 
 def converted(files: list[Path], scratch: Path) -> list[Path] | None:
@@ -20,8 +23,12 @@ def converted(files: list[Path], scratch: Path) -> list[Path] | None:
     series, target = scratch / "series", scratch / "converted"
     series.mkdir()
     target.mkdir()
-    for number, file in enumerate(files):
-        (series / f"{number}.dcm").symlink_to(file.absolute())
+    gain = slopes.gain_needed(files)
+    if not gain:
+        for number, file in enumerate(files):
+            (series / f"{number}.dcm").symlink_to(file.absolute())
+    elif not slopes.write_copies(files, gain, series):
+        return None
     # No defaults file, no sidecar and a numbered name: nothing of the header is written. What
     # the program prints can quote the header, so it stays out of the log.
     options = ["-g", "i", "-b", "n", "-z", "n", "-f", "%s", "-o", str(target)]
@@ -30,4 +37,8 @@ def converted(files: list[Path], scratch: Path) -> list[Path] | None:
     if done.returncode in BAD_SERIES or (done.returncode in BAD_SERIES_OR_DISK and has_room):
         return None
     done.check_returncode()
-    return sorted(target.glob("*.nii"))
+    images = sorted(target.glob("*.nii"))
+    if gain:
+        for image in images:
+            slopes.remove_gain(image, gain)
+    return images

@@ -1,18 +1,25 @@
 """Whether a DICOM series has each slice exactly once.
 
 dcm2niix would resample over a gap, drop a doubled slice, or quietly return a shorter head.
-Only geometry is read from the headers, and no other value of theirs is ever quoted.
+No value of a header but its geometry is ever quoted.
 """
 
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
+if TYPE_CHECKING:
+    from pydicom import Dataset
+
+Taken = TypeVar("Taken")
+
+PER_FRAME = "PerFrameFunctionalGroupsSequence"
 _TAGS = (
-    *("ImagePositionPatient", "SliceThickness"),
+    *("ImagePositionPatient", "SliceThickness", PER_FRAME),
     *("InstanceNumber", "ImagesInAcquisition", "SeriesInstanceUID"),
 )
 _SAME_PLACE_MM = 0.01
@@ -32,8 +39,8 @@ class Slice:
 
 
 def read_slices(files: Iterable[Path]) -> list[Slice]:
-    """Leaves out what is no DICOM slice, and files that hold a whole volume."""
-    return [found for file in files if (found := _read(file))]
+    """Each frame of an enhanced file is a slice. What is no DICOM image is left out."""
+    return [one for file in files for one in from_header(file, _TAGS, _slices) or ()]
 
 
 def fault(slices: Sequence[Slice]) -> str | None:
@@ -45,7 +52,12 @@ def fault(slices: Sequence[Slice]) -> str | None:
     longest = np.ptp(positions, axis=0).argmax()
     gaps = np.linalg.norm(np.diff(positions[positions[:, longest].argsort()], axis=0), axis=1)
     if doubled := int((gaps < _SAME_PLACE_MM).sum()):
-        return f"A slice is doubled: the series has {len(slices)} files, {doubled} too many."
+        if 2 * doubled >= len(slices):
+            return (
+                "Every slice is doubled: the series holds several images, such as echoes, or a "
+                "copy of each file. Convert it with dcm2niix, and name the T1 among the results."
+            )
+        return f"A slice is doubled: the series has {len(slices)} slices, {doubled} too many."
     # With every second slice lost, the gaps are even.
     usual = min(np.median(gaps), _WIDEST_GAP * slices[0].thickness)
     if np.abs(gaps / usual - 1).max() > _UNEVEN:
@@ -57,22 +69,65 @@ def fault(slices: Sequence[Slice]) -> str | None:
     return None
 
 
-def _read(file: Path) -> Slice | None:
+def is_dicom(file: Path) -> bool:
+    """By its content, as DICOM files have any ending or none. The oldest have no such mark."""
+    with file.open("rb") as stream:
+        return stream.read(132)[128:] == b"DICM" or file.suffix.lower() in (".dcm", ".ima")
+
+
+def fault_alone(file: Path) -> str | None:
+    """Of a DICOM file that is named in place of a folder, and so has to hold the whole scan."""
+    frames = from_header(file, ("NumberOfFrames", "Rows"), _frames)
+    if not frames:
+        return (
+            "The DICOM file is cut short, damaged or not an image. Copy it again, or name the "
+            "folder that holds the series."
+        )
+    if frames == 1:
+        return (
+            "The DICOM file holds one slice of a series, not a whole scan. Name the folder that "
+            "holds all the slices instead."
+        )
+    return None
+
+
+def from_header(
+    file: Path, tags: Sequence[str] | None, take: Callable[["Dataset"], Taken]
+) -> Taken | None:
+    """What `take` makes of these elements, or of the whole file. None if either fails."""
     import pydicom
 
     with file.open("rb") as stream, warnings.catch_warnings(action="ignore"):  # they quote values
         try:
-            header = pydicom.dcmread(stream, stop_before_pixels=True, specific_tags=[*_TAGS])
-            x, y, z = map(float, header.ImagePositionPatient)
-            number, expected = header.get("InstanceNumber"), header.get("ImagesInAcquisition")
-            return Slice(
-                (x, y, z),
-                float(header.get("SliceThickness") or "inf"),
-                None if number is None else int(number),
-                None if expected is None else int(expected),
-                str(header.get("SeriesInstanceUID")),
-            )
+            if tags is None:
+                return take(pydicom.dcmread(stream))
+            return take(pydicom.dcmread(stream, stop_before_pixels=True, specific_tags=[*tags]))
         except MemoryError:
             raise
         except Exception:  # pydicom has no error class for a damaged file
             return None
+
+
+def _frames(header: "Dataset") -> int:
+    return int(header.get("NumberOfFrames") or 1) if "Rows" in header else 0
+
+
+def _slices(header: "Dataset") -> list[Slice]:
+    if PER_FRAME not in header:
+        return [_slice(header)]
+    series = str(header.get("SeriesInstanceUID"))
+    frames = header[PER_FRAME].value
+    places = (frame.PlanePositionSequence[0].ImagePositionPatient for frame in frames)
+    return [Slice(tuple(map(float, place)), np.inf, None, None, series) for place in places]
+
+
+def _slice(header: "Dataset") -> Slice:
+    x, y, z = map(float, header.ImagePositionPatient)
+    number, expected = header.get("InstanceNumber"), header.get("ImagesInAcquisition")
+    return Slice(
+        (x, y, z),
+        float(header.get("SliceThickness") or "inf"),
+        None if number is None else int(number),
+        None if expected is None else int(expected),
+        str(header.get("SeriesInstanceUID")),
+    )
