@@ -48,6 +48,16 @@ properties:
       genome_build: {enum: [hg18, hg19, hg38, null]}
       measured_with: {type: object, propertyNames: {type: string}, additionalProperties: *text}
       undiagnosed: {type: boolean}
+      analyze_axes:
+        type: [string, object, "null"]
+        description: &axes_rule >-
+          Write three letters, such as ASL or LAS: one of L and R, one of A and P, and one of
+          S and I, in the order of the stored axes.
+        pattern: &axes_pattern ^(?=.*[LRlr])(?=.*[APap])(?=.*[SIsi])[A-Za-z]{3}$(?!\n)
+        additionalProperties: false
+        properties:
+          t1: &axes {type: [string, "null"], description: *axes_rule, pattern: *axes_pattern}
+          pet: *axes
 
   qc:
     type: object

@@ -18,6 +18,7 @@ cohort:
   genome_build: null
   measured_with: {}
   undiagnosed: false
+  analyze_axes: null
 
 qc:
   accept: []

@@ -4,7 +4,6 @@ import gzip
 
 import nibabel as nib
 import numpy as np
-import pydicom
 import pytest
 from alzflow.cohort.adni.images.descriptions import kind_of
 from alzflow.cohort.pieces import Pieces
@@ -13,8 +12,7 @@ from alzflow.imaging.pet.reading import read_frames
 from alzflow.imaging.reading import UnusableScanError
 from nibabel import ecat
 from pet_samples import write_interfile
-from pydicom.uid import PositronEmissionTomographyImageStorage
-from series_samples import PATIENT_NAME, write_dicom, write_zip
+from series_samples import PATIENT_NAME, write_dynamic_dicom, write_zip
 
 SHAPE = (20, 22, 24)
 MM = 5.0
@@ -35,28 +33,6 @@ def write_nifti(path, data, affine=AFFINE):
     path.parent.mkdir(parents=True, exist_ok=True)
     nib.Nifti1Image(data, affine).to_filename(path)
     return path
-
-
-def write_dynamic_dicom(folder, frames):
-    """Every slice has its own scale, and the files' names run against time."""
-    blanks = write_dicom(folder, np.zeros(SHAPE, np.uint16), mm=MM)
-    files, count = [], frames.shape[3]
-    for k, blank in enumerate(blanks):
-        header = pydicom.dcmread(blank)
-        blank.unlink()
-        for t in range(count):
-            pixels = frames[::-1, ::-1, k, t].T
-            number = t * SHAPE[2] + k + 1
-            slope = 0.05 + 0.01 * (number % 7)
-            tags = {"Modality": "PT", "SOPClassUID": PositronEmissionTomographyImageStorage}
-            tags |= {"InstanceNumber": number, "ImageIndex": number, "NumberOfTimeSlices": count}
-            tags |= {"SOPInstanceUID": f"2.25.{number}", "AcquisitionTime": f"13{5 * t:02}00"}
-            tags |= {"FrameReferenceTime": 300_000 * t + 1, "NumberOfSlices": SHAPE[2]}
-            header.update(tags | {"RescaleSlope": f"{slope:.2f}", "RescaleIntercept": 0})
-            header.PixelData = np.rint(pixels / slope).astype("<u2").tobytes()
-            files.append(folder / f"PT_{999 - number}_S1_I1.dcm")
-            header.save_as(files[-1], enforce_file_format=True)
-    return files
 
 
 def write_ecat(path, frames, starts):
@@ -94,12 +70,6 @@ def test_the_last_six_frames_of_a_file_are_read(tmp_path, name, count):
     frames = activity(count)
     nib.save(nib.Nifti1Image(frames.squeeze(), AFFINE), tmp_path / name)
     np.testing.assert_array_equal(stacked(tmp_path / name), frames[..., -6:])
-
-
-def test_analyze_is_read_as_radiological(tmp_path):
-    frames = activity(1)
-    nib.AnalyzeImage(frames[::-1], np.diag([-MM, MM, MM, 1])).to_filename(tmp_path / "pet.hdr")
-    np.testing.assert_array_equal(stacked(tmp_path), frames)
 
 
 def test_negative_noise_is_kept_and_undefined_voxels_are_zero(tmp_path):

@@ -6,6 +6,7 @@ import gzip
 import nibabel as nib
 import numpy as np
 import pytest
+from alzflow.cohort.analyze import WithAxes
 from alzflow.imaging import reading
 from alzflow.imaging.reading import UnusableScanError, read_scan
 
@@ -24,7 +25,8 @@ def write(path, data=DATA, affine=AFFINE, kind=nib.Nifti1Image):
         ("a.nii", nib.Nifti1Image),
         ("a b.nii.gz", nib.Nifti2Image),
         ("a.mgz", nib.MGHImage),
-        ("a.img", nib.AnalyzeImage),
+        ("a.img", nib.Nifti1Pair),
+        ("a.hdr", nib.Spm2AnalyzeImage),
     ],
 )
 def test_formats_give_the_same_volume(tmp_path, name, kind):
@@ -79,7 +81,7 @@ def test_one_changed_bit_in_a_compressed_file_is_noticed(tmp_path, place):
 def test_half_an_analyze_pair_is_unusable(tmp_path):
     write(tmp_path / "a.img", kind=nib.AnalyzeImage).unlink()
     with pytest.raises(UnusableScanError, match=r"no \.img file"):
-        read_scan(tmp_path / "a.hdr")
+        read_scan(WithAxes(tmp_path / "a.hdr", "LAS"))
 
 
 def test_a_huge_image_is_refused_from_its_header(tmp_path):
@@ -98,7 +100,7 @@ def test_a_folder_without_dicom_is_unusable(tmp_path):
 
 @pytest.mark.parametrize("fault", [OSError(errno.EIO, "disk"), MemoryError()])
 def test_a_fault_of_the_machine_is_no_fault_of_the_scan(tmp_path, monkeypatch, fault):
-    def fail(_):
+    def fail(*_, **__):
         raise fault
 
     monkeypatch.setattr(reading.nib, "load", fail)

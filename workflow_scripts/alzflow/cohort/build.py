@@ -9,6 +9,7 @@ from typing import Any
 from alzflow.cohort import bids
 from alzflow.cohort.adni.assembly import read_adni
 from alzflow.cohort.adni.needs import FREESURFER_BLOCKS
+from alzflow.cohort.analyze_axes import with_analyze_axes
 from alzflow.cohort.block_columns import BlockReader
 from alzflow.cohort.columns import COVARIATES, REQUIRED, read_covariate
 from alzflow.cohort.entries import Entry, identify, read_participants, select
@@ -39,6 +40,7 @@ def build_index(settings: Settings, study: Path, runs_freesurfer: bool = False) 
         index = _listed_index(settings, study, listing, entries, left_out, problems)
         folders = _freesurfer_folders(settings, listing, entries)
     if index.visits:
+        index = with_analyze_axes(index, settings.get("analyze_axes"), study, problems)
         index = with_freesurfer(index, folders, settings, study, problems)
         index = with_genotypes(index, settings, study, problems)
     if index.visits and runs_freesurfer:

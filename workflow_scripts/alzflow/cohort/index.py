@@ -40,6 +40,7 @@ class SeriesEntry(TypedDict):
     description: str
     date: str
     folders: list[str]
+    lacks_axes: bool
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,8 @@ class Scan:
     field_strength: float | None = None
     # From ADNI, what each candidate is and all the folders that hold its files.
     series: list[SeriesEntry] = field(default_factory=list)
+    # From the settings, and only if some candidate is an Analyze image without an orientation.
+    analyze_axes: str | None = None
 
     @property
     def key(self) -> tuple[str, int]:

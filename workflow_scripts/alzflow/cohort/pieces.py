@@ -18,7 +18,7 @@ NIFTI = (".nii", ".nii.gz")
 
 _IMAGE_ID = re.compile(r"_(I[0-9]+)\.")
 # A DICOM file named by its UID ends in digits, or has no extension.
-_ENDINGS = frozenset(["dcm", "ima", "nii", "gz", "v", "i", "hdr", "img"])
+_ENDINGS = frozenset(["dcm", "ima", "nii", "gz", "v", "i", "hdr", "img", "mat"])
 
 
 def is_image_file(name: str) -> bool:

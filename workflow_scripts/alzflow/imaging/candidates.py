@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
+from alzflow.cohort.analyze import ScanSource, WithAxes
 from alzflow.cohort.pieces import Pieces
 from alzflow.imaging.quality import CutOff
 
@@ -31,8 +32,14 @@ class Attempt(Generic[Image, Result]):
         self.measures = {**measures, "margin": round(min(left for _, left in margins), 4)}
 
 
-def source(candidate: Path | Mapping[str, Any]) -> Path | Pieces:
+def source(candidate: Path | Mapping[str, Any]) -> ScanSource:
     """What to read, from a candidate as a rule passes it."""
+    if not isinstance(candidate, Path) and "axes" in candidate:
+        return WithAxes(_files(candidate["files"]), candidate["axes"])
+    return _files(candidate)
+
+
+def _files(candidate: Path | Mapping[str, Any]) -> Path | Pieces:
     if isinstance(candidate, Path):
         return candidate
     return Pieces(candidate["image"], tuple(candidate["folders"]))

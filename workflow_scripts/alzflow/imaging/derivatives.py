@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from alzflow.cohort.pieces import Pieces
+from alzflow.cohort.analyze import ScanSource
 from alzflow.files import atomic, write_json
 from alzflow.imaging import quality
 from alzflow.imaging.candidates import Attempt, first_that_passes
@@ -25,7 +25,7 @@ MODULATED_STEP = 1 / 1024
 
 
 def process_visit(
-    candidates: Sequence[Path | Pieces],
+    candidates: Sequence[ScanSource],
     template: Template,
     engine: Engine,
     spacing_mm: float,
@@ -46,7 +46,7 @@ def process_visit(
 
 
 def _attempt(
-    source: Path | Pieces, template: Template, engine: Engine, spacing_mm: float
+    source: ScanSource, template: Template, engine: Engine, spacing_mm: float
 ) -> Attempt[Volume, Processed]:
     attempt: Attempt[Volume, Processed] = Attempt()
     try:

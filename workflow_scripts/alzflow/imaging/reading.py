@@ -14,15 +14,17 @@ from nibabel.filebasedimages import ImageFileError
 from nibabel.freesurfer.mghformat import MGHError
 from nibabel.spatialimages import HeaderDataError, SpatialImage
 from nibabel.wrapstruct import WrapStructError
+from numpy.typing import NDArray
 
+from alzflow.cohort import analyze
+from alzflow.cohort.analyze import ScanSource, files_and_axes
 from alzflow.cohort.pieces import DAMAGED_ZIP, NIFTI, Pieces, files_under
 from alzflow.imaging.conversion import converted
-from alzflow.imaging.slices import fault, read_slices
+from alzflow.imaging.limits import FIELD_OF_VIEW_MM, MAX_VOXEL_MM, MAX_VOXELS
+from alzflow.imaging.orientation import forms_fault, with_axes
+from alzflow.imaging.slices import fault, fault_alone, is_dicom, read_slices
 from alzflow.imaging.volume import Volume
 
-MAX_VOXELS = 512**3
-MAX_VOXEL_MM = 6.0
-FIELD_OF_VIEW_MM = (80, 600)
 DAMAGED_FILE = (
     EOFError,
     HeaderDataError,
@@ -43,33 +45,35 @@ class UnusableScanError(Exception):
     """A fault of the scan itself, which excludes it. Faults of the machine are never this."""
 
 
-def read_scan(source: Path | Pieces) -> Volume:
-    """Read a NIfTI, MGZ or Analyze file or a DICOM folder that could hold a head."""
+def read_scan(source: ScanSource) -> Volume:
+    """Read a NIfTI, MGZ, Analyze or enhanced DICOM file, or a DICOM folder, of a head's size."""
+    files, axes = files_and_axes(source)
     with tempfile.TemporaryDirectory() as scratch:
-        if isinstance(source, Pieces):
-            scan = _read_pieces(source, Path(scratch))
-        elif source.is_dir():
-            scan = _read_dicom(files_under(source), Path(scratch))
+        if isinstance(files, Pieces):
+            scan = _read_pieces(files, axes, Path(scratch))
+        elif files.is_dir():
+            scan = _read_dicom(files_under(files), Path(scratch))
+        elif is_dicom(files):
+            scan = _read_dicom(whole_series(files), Path(scratch))
         else:
-            scan = read_image(source)
+            scan = read_image(files, axes)
     check_size_of_head(scan)
     return scan
 
 
-def read_image(path: Path) -> Volume:
+def read_image(path: Path, axes: str | None = None) -> Volume:
     path.stat()  # nibabel would drop the system's error number
     with damage_excludes("The file is cut short, damaged or not an image"):
-        image = nib.load(path)
-        if not isinstance(image, SpatialImage):
-            raise UnusableScanError("The file holds no volume.")
-        check_header(image)
+        image = load_image(path)
+        check_shape(image.shape)
+        affine = checked_affine(image, path, axes)
         check_files(image)
         data = image.get_fdata(dtype=np.float32).reshape(image.shape[:3])
     data = np.fmax(data, 0)
     data[data == np.inf] = 0
     if data.min() == data.max():
         raise UnusableScanError("The image is blank.")
-    return Volume(data, image.affine)
+    return Volume(data, affine)
 
 
 @contextmanager
@@ -83,21 +87,49 @@ def damage_excludes(reason: str) -> Iterator[None]:
         raise UnusableScanError(f"{reason} ({type(error).__name__}).") from error
 
 
-def check_header(image: SpatialImage) -> None:
-    shape = [int(size) for size in image.shape]
+def load_image(path: Path, **options: bool) -> SpatialImage:
+    unreadable: tuple[type[Exception], ...] = ()
+    matrix = analyze.partner(path.name, "mat")
+    if matrix and path.with_name(matrix).is_file():
+        from scipy.io.matlab import MatReadError
+
+        unreadable = (MatReadError, IndexError, NotImplementedError, ValueError)
+    try:
+        image = nib.load(path, **options)
+    except unreadable as error:
+        raise UnusableScanError(
+            f"{matrix}, beside the image, is not a readable SPM orientation file. Replace it, or "
+            "move it away."
+        ) from error
+    if not isinstance(image, SpatialImage):
+        raise UnusableScanError("The file holds no volume.")
+    return image
+
+
+def check_shape(sides: tuple[int, ...]) -> None:
+    shape = [int(size) for size in sides]
     size = " x ".join(map(str, shape))
     if len(shape) < 3 or np.prod(shape[3:]) != 1:
         raise UnusableScanError(f"The image is {size} voxels, not one 3-D volume.")
     if np.prod(shape, dtype=float) > MAX_VOXELS:
         raise UnusableScanError(f"The image is {size} voxels; the limit is 512 x 512 x 512.")
-    header = image.header
-    if isinstance(header, nib.Nifti1Header) and not header["sform_code"] + header["qform_code"]:
-        raise UnusableScanError(
-            "The header gives no orientation (qform and sform codes are 0), so left cannot be "
-            "told from right. Convert the scan again."
-        )
-    if not np.isfinite(image.affine).all() or abs(np.linalg.det(image.affine)) < 1e-9:
+
+
+def checked_affine(image: SpatialImage, path: Path, axes: str | None) -> NDArray:
+    """`axes` count only for a file that has no orientation of its own."""
+    affine = image.affine
+    if not np.isfinite(affine).all() or abs(np.linalg.det(affine)) < 1e-9:
         raise UnusableScanError("The header's orientation matrix is not valid.")
+    if isinstance(image.header, nib.Nifti1Header) and (reason := forms_fault(image.header)):
+        raise UnusableScanError(reason)
+    if not analyze.lacks_axes(path.name, analyze.start_in(path.parent)):
+        return affine
+    if not axes:
+        raise UnusableScanError(
+            "The file is in the Analyze format, which does not say which way its axes run. "
+            "Convert it to NIfTI with its true orientation."
+        )
+    return with_axes(affine, axes)
 
 
 def check_files(image: SpatialImage) -> None:
@@ -137,15 +169,23 @@ def gather(pieces: Pieces, scratch: Path) -> list[Path]:
         ) from error
 
 
-def _read_pieces(pieces: Pieces, scratch: Path) -> Volume:
+def whole_series(file: Path) -> list[Path]:
+    """A DICOM file that is named alone. Its neighbours are not the scan's, so none is read."""
+    if reason := fault_alone(file):
+        raise UnusableScanError(reason)
+    return [file]
+
+
+def _read_pieces(pieces: Pieces, axes: str | None, scratch: Path) -> Volume:
     files = gather(pieces, scratch)
     volumes = [file for file in files if file.name.lower().endswith(NIFTI)]
+    volumes = volumes or [file for file in files if file.name.lower().endswith(analyze.HEADERS)]
     if not volumes or any(file.suffix.lower() == ".dcm" for file in files):
         return _read_dicom([file for file in files if file not in volumes], scratch)
     # An image may have been compressed, and its first form kept.
     if (count := len({file.name.removesuffix(".gz") for file in volumes})) > 1:
-        raise UnusableScanError(f"The image comes as {count} NIfTI files, not one.")
-    return read_image(volumes[0])
+        raise UnusableScanError(f"The image comes as {count} NIfTI or Analyze files, not one.")
+    return read_image(volumes[0], axes)
 
 
 def _read_dicom(files: list[Path], scratch: Path) -> Volume:
@@ -154,10 +194,13 @@ def _read_dicom(files: list[Path], scratch: Path) -> Volume:
         raise UnusableScanError(reason)
     volumes = converted(files, scratch)
     if volumes is None:
-        raise UnusableScanError("The folder holds no complete, readable DICOM series.")
+        raise UnusableScanError(
+            "The scan holds no complete, readable DICOM series. A file may be cut short or "
+            "damaged, so copy the scan again."
+        )
     if len(volumes) != 1:
         raise UnusableScanError(
-            f"The DICOM folder converts to {len(volumes)} volumes, not one: it mixes series, "
+            f"The DICOM series converts to {len(volumes)} volumes, not one: it mixes series, "
             "or slices are missing."
         )
     scan = read_image(volumes[0])

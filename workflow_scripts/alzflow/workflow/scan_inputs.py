@@ -9,7 +9,6 @@ from snakemake.iocontainers import Wildcards
 
 from alzflow.cohort.adni.images.descriptions import kind_of
 from alzflow.cohort.index import Scan
-from alzflow.cohort.pieces import Pieces
 from alzflow.cohort.scope import LONGITUDINAL, PET, T1, Scope, by_participant, keys, scans_in
 from alzflow.cohort.verdicts import override_of
 from alzflow.imaging.pet.levels import UNSTATED, adni_level
@@ -25,10 +24,14 @@ class ScanInputs:
         self._study = study
         self._named: dict[str, dict[tuple[str, str], Scan]] = {}
 
-    def candidates(self, chain: str) -> Callable[[Any], list[Source | Pieces]]:
-        def of_scan(wildcards: Any) -> list[Source | Pieces]:
-            found = sources.candidates(self._scan(chain, wildcards))
-            return [Source(one) if isinstance(one, Path) else one for one in found]
+    def candidates(self, chain: str) -> Callable[[Any], list[Any]]:
+        """As `imaging.candidates.source` takes them."""
+
+        def of_scan(wildcards: Any) -> list[Any]:
+            scan = self._scan(chain, wildcards)
+            found = [Source(c) if isinstance(c, Path) else c for c in sources.candidates(scan)]
+            axes = scan.analyze_axes
+            return [{"files": files, "axes": axes} for files in found] if axes else found
 
         return of_scan
 

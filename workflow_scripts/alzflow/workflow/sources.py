@@ -56,10 +56,10 @@ def listing(cohort: Settings, fingerprints: Fingerprints) -> Listed:
 
 
 def _glimpse(series: Series) -> list[Any]:
-    """All that the index takes from an image: its names, and perhaps one file's header."""
+    """All that the index takes from an image: its names, and perhaps its files' headers."""
     sample = series.folders[0] / series.sample
     header = series.field_strength if series.zipped else _size(sample)
-    return [series.sample, list(map(str, series.folders)), header]
+    return [series.sample, list(map(str, series.folders)), header, series.lacks_axes]
 
 
 def _size(file: Path) -> int | None:

@@ -4,6 +4,7 @@ Images stay in the zip. Tables and genotypes, which are few, are unpacked beside
 """
 
 import errno
+import gzip
 import hashlib
 import os
 import shutil
@@ -23,13 +24,14 @@ from alzflow.cohort.adni.series_folders import (
     read_folder_names,
     telling_name,
 )
+from alzflow.cohort.analyze import HEADER_BYTES, any_lacks_axes
 from alzflow.cohort.pieces import DAMAGED_ZIP, entry_path
 from alzflow.cohort.problems import quoted
 from alzflow.errors import InputError
 from alzflow.files import atomic, read_json, write_json
 
 CACHE = Path(".snakemake/alzflow/archives")
-_SUMMARY_FORMAT = 1
+_SUMMARY_FORMAT = 2
 _UNPACKED = (".csv", ".tsv", ".txt", ".xlsx", ".xml", ".bed", ".bim", ".fam", ".vcf", ".vcf.gz")
 _VCF_INDEXES = (".tbi", ".csi")
 
@@ -43,6 +45,7 @@ class ZippedImage:
     sample: str
     tally: Tally
     field_strength: float | None
+    lacks_axes: bool
 
 
 @dataclass(frozen=True)
@@ -140,7 +143,14 @@ def _image(
         with suppress(zipfile.BadZipFile), zipped.open(entries[sample]) as stream:
             strength = header_field_strength(stream)
     sums = tally((name, entry.file_size, entry.CRC) for name, entry in entries.items())
-    return ZippedImage(folder, image, sample, sums, strength)
+
+    def start(name: str) -> bytes:
+        with suppress(KeyError, gzip.BadGzipFile, *DAMAGED_ZIP), zipped.open(entries[name]) as file:
+            is_compressed = name.lower().endswith(".gz")
+            return (gzip.GzipFile(fileobj=file) if is_compressed else file).read(HEADER_BYTES)
+        return b""
+
+    return ZippedImage(folder, image, sample, sums, strength, any_lacks_axes(entries, start))
 
 
 def _unpack(

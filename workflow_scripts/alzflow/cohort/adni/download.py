@@ -14,6 +14,7 @@ from alzflow.cohort.adni.series_folders import (
     read_folder_names,
     telling_name,
 )
+from alzflow.cohort.analyze import any_lacks_axes, start_in
 from alzflow.cohort.pieces import NIFTI, is_image_file
 from alzflow.cohort.problems import Problems
 from alzflow.errors import InputError
@@ -44,6 +45,8 @@ class Series:
     zipped: bool
     # Known at this point only for a series in a zip.
     field_strength: float | None = None
+    # Whether it is in Analyze, with no orientation.
+    lacks_axes: bool = False
 
     @property
     def series(self) -> str | None:
@@ -146,6 +149,7 @@ class _Walker:
             assert acquisition is not None
             series = self._add(acquisition, image.image, image.sample, archive / image.folder, True)
             series.field_strength = series.field_strength or image.field_strength
+            series.lacks_axes |= image.lacks_axes
 
     def notes(self) -> list[str]:
         return [
@@ -161,7 +165,8 @@ class _Walker:
         others = set(names).difference(usual) if len(usual) < len(names) else ()
         rest = [name for name in others if name[0] != "."]
         for image, files in by_image(place.name, [min(usual), *rest] if usual else rest).items():
-            self._add(acquisition, image, telling_name(files), folder, False)
+            series = self._add(acquisition, image, telling_name(files), folder, False)
+            series.lacks_axes |= any_lacks_axes(files, start_in(place))
         for name in sorted(rest):
             if not is_image_file(name):
                 self.meet(place, folder, name)

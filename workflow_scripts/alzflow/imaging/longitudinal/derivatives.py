@@ -1,12 +1,11 @@
 """Making one visit's volume, and writing what comes of it."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from alzflow.cohort.pieces import Pieces
+from alzflow.cohort.analyze import ScanSource
 from alzflow.files import atomic, read_json, write_json
 from alzflow.imaging.candidates import Attempt, first_that_passes, status
 from alzflow.imaging.engines import Engine
@@ -27,7 +26,7 @@ from alzflow.imaging.volume import Volume
 NO_BASELINE = "The baseline T1 could not be processed."
 
 
-def process_baseline(candidates: Sequence[Path | Pieces], grid: Grid, files: VisitFiles) -> None:
+def process_baseline(candidates: Sequence[ScanSource], grid: Grid, files: VisitFiles) -> None:
     """From the candidate that the T1 chain kept. Its verdict is the chain's."""
     chain = ScanFiles(files.prefix)
     found = read_json(chain.status)
@@ -45,7 +44,7 @@ def process_baseline(candidates: Sequence[Path | Pieces], grid: Grid, files: Vis
 
 
 def process_follow_up(
-    candidates: Sequence[Path | Pieces],
+    candidates: Sequence[ScanSource],
     baseline: VisitFiles,
     grid: Grid,
     engine: Engine,
@@ -72,7 +71,7 @@ def process_follow_up(
 
 
 def _attempt(
-    candidate: Path | Pieces, anchor: Anchor, grid: Grid, engine: Engine
+    candidate: ScanSource, anchor: Anchor, grid: Grid, engine: Engine
 ) -> Attempt[Volume, FollowUp]:
     attempt: Attempt[Volume, FollowUp] = Attempt()
     try:

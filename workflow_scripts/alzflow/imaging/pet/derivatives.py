@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from alzflow.cohort.pieces import Pieces
+from alzflow.cohort.analyze import ScanSource
 from alzflow.files import atomic, read_json, write_json
 from alzflow.imaging.candidates import Attempt, first_that_passes
 from alzflow.imaging.outputs import ScanFiles
@@ -51,7 +51,7 @@ class Visit:
 
 
 def process_visit(
-    sources: Sequence[Path | Pieces], levels: Sequence[str], visit: Visit, files: PetFiles
+    sources: Sequence[ScanSource], levels: Sequence[str], visit: Visit, files: PetFiles
 ) -> None:
     best, status = first_that_passes(
         len(sources), lambda rank: _attempt(sources[rank], levels[rank], visit)
@@ -64,7 +64,7 @@ def process_visit(
     write_json(files.status, status | {"level": level, "frames": frames})
 
 
-def _attempt(source: Path | Pieces, level: str, visit: Visit) -> Attempt[Frames, Processed]:
+def _attempt(source: ScanSource, level: str, visit: Visit) -> Attempt[Frames, Processed]:
     attempt: Attempt[Frames, Processed] = Attempt()
     resolution = fwhm_mm(level, visit.scanner_fwhm_mm)
     try:

@@ -20,8 +20,8 @@ def convert(files: list[Path], scratch: Path) -> list[Path]:
     images = converted(files, scratch)
     if images is None:
         raise UnusableScanError(
-            "The folder holds no complete, readable PET in DICOM, NIfTI, Analyze, ECAT 7 or "
-            "Interfile."
+            "The scan holds no complete, readable PET in DICOM, NIfTI, Analyze, ECAT 7 or "
+            "Interfile. A file may be cut short or damaged, so copy the scan again."
         )
     count = sum(np.prod(nib.Nifti1Image.from_filename(image).shape[2:]) for image in images)
     if not images or (len(slices) > 1 and count != len(slices)):

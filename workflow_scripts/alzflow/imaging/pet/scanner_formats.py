@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 from nibabel.ecat import EcatImage
 
-from alzflow.imaging.reading import MAX_VOXELS, UnusableScanError
+from alzflow.imaging.limits import MAX_VOXELS
+from alzflow.imaging.reading import UnusableScanError
 from alzflow.imaging.volume import Volume
 
 ECAT, INTERFILE = ".v", ".i.hdr"

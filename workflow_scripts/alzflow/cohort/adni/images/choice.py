@@ -150,6 +150,7 @@ def _scan(visit: Visit, modality: str, candidates: list[Option]) -> Scan:
                 description=series.description,
                 date=str(series.time.date()),
                 folders=list(map(str, series.folders)),
+                lacks_axes=series.lacks_axes,
             )
             for series in found
         ],
