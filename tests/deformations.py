@@ -5,20 +5,24 @@ from scipy import fft, ndimage
 from scipy.spatial.transform import Rotation
 
 
+def outflow(region):
+    """A displacement, in voxels, whose divergence is the region: Poisson's solution's gradient."""
+    source = ndimage.gaussian_filter(ndimage.binary_dilation(region).astype(np.float32), 0.7)
+    waves = np.meshgrid(
+        *(2 * np.pi * fft.fftfreq(n) for n in region.shape), indexing="ij", sparse=True
+    )
+    squared = sum(wave**2 for wave in waves).astype(np.float32)
+    squared[0, 0, 0] = np.inf
+    potential = fft.ifftn(-fft.fftn(source) / squared).real
+    return np.array(np.gradient(potential), np.float32)
+
+
 def shrink(data, region, fraction):
     """Shrink `region` by about `fraction`; its surroundings follow but keep their volume.
 
     Returns the new voxels and the share of its volume that the region really lost.
     """
-    # A displacement whose divergence is the region: the gradient of Poisson's solution.
-    source = ndimage.gaussian_filter(ndimage.binary_dilation(region).astype(np.float32), 0.7)
-    waves = np.meshgrid(
-        *(2 * np.pi * fft.fftfreq(n) for n in data.shape), indexing="ij", sparse=True
-    )
-    squared = sum(wave**2 for wave in waves).astype(np.float32)
-    squared[0, 0, 0] = np.inf
-    potential = fft.ifftn(-fft.fftn(source) / squared).real
-    push = np.array(np.gradient(potential), np.float32)
+    push = outflow(region)
     grid = np.indices(data.shape, np.float32)
 
     def loss(strength):

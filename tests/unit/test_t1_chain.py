@@ -123,6 +123,7 @@ def test_the_far_wall_of_a_ventricle_is_not_labelled_grey(tmp_path):
     grid = Volume(np.ones(tissue.shape, np.uint8), np.eye(4))
     scan, names = ScanFiles(tmp_path / "scan"), AtlasFiles(tmp_path, "slab")
     grid.save(scan.brain_mask)
+    grid.like(0 * grid.data).save(scan.cut_faces)
     for number, name in enumerate(TISSUES):
         grid.like(np.float32(tissue == number)).save(scan.probseg(name))
     np.savetxt(scan.affine, np.eye(4))

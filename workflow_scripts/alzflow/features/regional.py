@@ -13,13 +13,16 @@ from alzflow.tsv import read_tsv_text
 # A voxel keeps the tissue that the atlas expects unless another's fraction is this much larger.
 ATLAS_WEIGHT = 0.25
 SUPPORT_SIGMA_MM = 0.8
+# With so much of it on a cut, a region lacks 2% of itself if it went on for 3 mm.
+CUT_MM2_PER_ML = 7
 FLUID, GREY, WHITE = map(TISSUES.index, ("CSF", "GM", "WM"))
 
 
 @dataclass(frozen=True)
 class Regions:
     labels: Volume
-    grey_ml: dict[str, float]
+    # None for a region that is partly out of view.
+    grey_ml: dict[str, float | None]
 
 
 def grey_regions(atlas: AtlasFiles) -> dict[str, int]:
@@ -44,7 +47,13 @@ def measure_regions(scan: ScanFiles, atlas: AtlasFiles) -> Regions:
     regions = grey_regions(atlas)
     totals = np.bincount(by_tissue[GREY], fractions[GREY], max(regions.values(), default=0) + 1)
     volumes = (totals * mask.voxel_ml).round(4).tolist()
-    grey_ml = {name: volumes[number] for name, number in regions.items()}
+    on_cut = fractions[GREY] * Volume.load(scan.cut_faces, box).data[mask.data]
+    cut_mm2 = np.bincount(by_tissue[GREY], on_cut, len(totals)) * mask.face_mm2
+    # A region that the cut has taken whole has no face on it.
+    partial = (cut_mm2 > CUT_MM2_PER_ML * totals * mask.voxel_ml) | (on_cut.any() & (totals == 0))
+    grey_ml = {
+        name: None if partial[number] else volumes[number] for name, number in regions.items()
+    }
     return Regions(stored.holding(mask.filled(labels), box), grey_ml)
 
 

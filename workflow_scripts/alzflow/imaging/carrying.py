@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 from scipy import ndimage
 
-from alzflow.imaging.alignment import RIM_MM, find_affine
+from alzflow.imaging.affine import find_affine
 from alzflow.imaging.atlas_sources import SourceAtlas
 from alzflow.imaging.engines import Engine, Schedule
 from alzflow.imaging.outputs import TISSUES
-from alzflow.imaging.reference import Reference
+from alzflow.imaging.reference import RIM_MM, Reference
 from alzflow.imaging.template import PRIOR_STEPS, Priors
 from alzflow.imaging.volume import Volume, transform_points
 
@@ -24,7 +24,7 @@ SPREAD_MM = 1.5
 
 def carry(atlas: SourceAtlas, reference: Reference) -> Volume:
     """The atlas's labels on the reference's grid."""
-    matrix = find_affine(atlas.brain, reference, ENGINE)
+    matrix = find_affine(atlas.brain, reference)
     grid = reference.t1.grid(SPACING_MM)
     warp = ENGINE.deformable(
         reference.t1.reduced(grid),

@@ -6,8 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from alzflow.imaging import bias
-from alzflow.imaging.alignment import find_affine, find_warps
+from alzflow.imaging.affine import find_affine
+from alzflow.imaging.alignment import find_warps
 from alzflow.imaging.engines import Engine
+from alzflow.imaging.peeling import envelope
 from alzflow.imaging.reading import NO_BRAIN, UnusableScanError
 from alzflow.imaging.reference import FAR_MM, Reference
 from alzflow.imaging.skull import intracranial_volume
@@ -62,12 +64,16 @@ def register(
     scan: Volume, reference: Reference, engine: Engine, spacing_mm: float
 ) -> tuple[NDArray, Volume, Warp, Warp]:
     """The matrix, the bias-corrected scan as the matrix places it, and `find_warps`."""
-    matrix = find_affine(scan, reference, engine)
+    matrix = find_affine(scan, reference)
     if not np.isfinite(matrix).all() or not _could_be_a_head(matrix):
         raise UnusableScanError(NO_BRAIN)
     aligned = _bias_corrected(scan.moved(matrix), reference)
     capped = aligned.like(np.minimum(aligned.data, BRIGHTEST))
-    return matrix, aligned, *find_warps(capped, reference, engine, spacing_mm)
+    return (
+        matrix,
+        aligned,
+        *find_warps(capped, envelope(capped, reference), reference, engine, spacing_mm),
+    )
 
 
 def _could_be_a_head(matrix: NDArray) -> bool:
@@ -82,7 +88,7 @@ def _bias_corrected(aligned: Volume, reference: Reference) -> Volume:
     values = aligned.sample(brain.points())
     if np.mean(values > 0) < 0.5 or values.std() == 0:
         raise UnusableScanError(NO_BRAIN)
-    field = bias.bias_field(aligned, brain)
+    field = bias.bias_field(aligned, brain, reference.t1)
     white = np.percentile(values / field.data[brain.data], WHITE_PERCENTILE)
     # By way of a grid along the scan's own axes, from which the last step is quick.
     field = field.like(field.data * white).resampled(aligned.grid(FIELD_MM), mode="nearest")

@@ -48,9 +48,10 @@ def read_custom(files: Mapping[str, str | Path]) -> SourceAtlas:
 
 def _read(path: Path) -> Volume:
     try:
-        return read_image(path)
+        image = read_image(path)
     except UnusableScanError as error:
         raise InputError(f"{path}: {error} Correct the file or custom_atlases.") from error
+    return image.like(np.maximum(image.data, 0))
 
 
 def _read_regions(path: Path) -> pd.DataFrame:

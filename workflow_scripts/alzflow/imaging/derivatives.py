@@ -13,6 +13,7 @@ from alzflow.imaging.candidates import Attempt, first_that_passes
 from alzflow.imaging.chain import Processed, process
 from alzflow.imaging.engines import Engine
 from alzflow.imaging.measures import quality_measures, volumes_ml
+from alzflow.imaging.missing import cut_faces
 from alzflow.imaging.normalised import affine_brain, modulated_grey_matter
 from alzflow.imaging.outputs import FRACTION_STEP, TISSUES, ScanFiles
 from alzflow.imaging.picture import processed_picture, raw_picture
@@ -55,7 +56,7 @@ def _attempt(
     except UnusableScanError as error:
         attempt.failures = [str(error)]
     else:
-        attempt.judge(quality_measures(attempt.result, template), quality.CUT_OFFS)
+        attempt.judge(quality_measures(attempt.result, template, spacing_mm), quality.CUT_OFFS)
     return attempt
 
 
@@ -78,6 +79,7 @@ def _write_maps(scan: Processed, stored: Volume, template: Template, files: Scan
         as_stored(scan.mask.filled(values.astype(np.uint8)).data, stored).save(path, step)
 
     save_native(np.ones(len(scan.tissues.intensity)), files.brain_mask)
+    save_native(cut_faces(scan, template), files.cut_faces)
     for tissue, fraction in zip(TISSUES, scan.tissues.fractions, strict=True):
         steps = np.rint(np.clip(fraction, 0, 1) / FRACTION_STEP)
         save_native(steps, files.probseg(tissue), FRACTION_STEP)

@@ -26,6 +26,10 @@ class ScanFiles:
     def brain_mask(self) -> Path:
         return self._named("desc-brain_mask.nii.gz")
 
+    @property
+    def cut_faces(self) -> Path:
+        return self._named("desc-cut_mask.nii.gz")
+
     def probseg(self, tissue: str) -> Path:
         return self._named(f"label-{tissue}_probseg.nii.gz")
 
@@ -61,6 +65,7 @@ class ScanFiles:
         tissues = [self.probseg(tissue) for tissue in TISSUES]
         return [
             self.brain_mask,
+            self.cut_faces,
             *tissues,
             self.affine,
             self.warp,

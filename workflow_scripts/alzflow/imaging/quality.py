@@ -1,6 +1,5 @@
 """The quality measures' cut-offs, and the verdict that they give."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 
@@ -29,11 +28,65 @@ CUT_OFFS = [
     CutOff(
         "similarity",
         "Match to the template",
-        low=0.7,
+        low=0.58,
         high=None,
-        usual=0.83,
-        meaning="The correlation of the brain with the coarsely warped template, inside its "
-        "outline. It is low when registration has failed or the scan is no T1 of a brain.",
+        usual=0.75,
+        meaning="The correlation of grey and white matter with the coarsely warped template. "
+        "Fluid is left out. It is low when registration has failed or the scan is no T1 of a brain.",
+    ),
+    CutOff(
+        "drift_mm",
+        "Slip of the affine fit (mm)",
+        low=None,
+        high=4,
+        usual=1,
+        meaning="How far the warp had to move the whole brain. It is high when the affine fit "
+        "has missed the brain.",
+    ),
+    CutOff(
+        "outside_skull",
+        "Share of the surface outside the skull",
+        low=None,
+        high=0.42,
+        usual=0.15,
+        meaning="How much of the tissue under the top of the mask lies behind a dark layer. It is "
+        "high when scalp or marrow has been taken for brain.",
+    ),
+    CutOff(
+        "void_ml",
+        "Brain without signal (ml)",
+        low=None,
+        high=4,
+        usual=0,
+        meaning="The volume deep in the brain that is far darker than fluid. It is high when "
+        "slices are empty, metal has left a void, or the fit has taken in bone.",
+    ),
+    CutOff(
+        "blur_mm",
+        "Blur (mm)",
+        low=None,
+        high=5.7,
+        usual=3,
+        meaning="The effective resolution along the worst axis, less `imaging.resolution_mm`. It "
+        "is measured in the voxels, whatever the header says.",
+    ),
+    CutOff(
+        "uneven_blur",
+        "Blur across thick slices",
+        low=None,
+        high=1.55,
+        usual=1.1,
+        meaning="The effective resolution along the worst axis over that along the best. It is "
+        "high for thick slices, also after they have been resampled.",
+    ),
+    CutOff(
+        "ghosting",
+        "Ghosting",
+        low=None,
+        high=0.06,
+        usual=0.015,
+        meaning="The strength of the clearest shifted copy of the head inside the white matter. "
+        "Motion and faults of the scanner raise it.",
     ),
     CutOff(
         "coverage",
@@ -47,7 +100,7 @@ CUT_OFFS = [
     CutOff(
         "contrast_to_noise",
         "Contrast to noise",
-        low=2.5,
+        low=3.8,
         high=None,
         usual=8,
         meaning="White less grey matter's intensity, over the noise in white matter. Noise "
@@ -56,8 +109,8 @@ CUT_OFFS = [
     CutOff(
         "mask_ml",
         "Brain mask (ml)",
-        low=800,
-        high=2400,
+        low=600,
+        high=3200,
         usual=1500,
         meaning="The brain with its ventricles and sulci. Outside this range the fit or the "
         "header's voxel size is wrong.",
@@ -89,13 +142,3 @@ CUT_OFFS = [
         meaning="The part of the brain where the warp's Jacobian is not positive.",
     ),
 ]
-
-
-def margin(measures: Mapping[str, float]) -> float:
-    """The distance to the nearest cut-off; negative if any is crossed."""
-    return min(cut_off.margin(measures[cut_off.measure]) for cut_off in CUT_OFFS)
-
-
-def failures(measures: Mapping[str, float]) -> list[str]:
-    values = [(cut_off, measures[cut_off.measure]) for cut_off in CUT_OFFS]
-    return [cut_off.failure(value) for cut_off, value in values if cut_off.margin(value) < 0]

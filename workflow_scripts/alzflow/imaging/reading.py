@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 from alzflow.cohort import analyze
 from alzflow.cohort.analyze import ScanSource, files_and_axes
 from alzflow.cohort.pieces import DAMAGED_ZIP, NIFTI, Pieces, files_under
+from alzflow.imaging.background import with_empty_background
 from alzflow.imaging.conversion import converted
 from alzflow.imaging.limits import FIELD_OF_VIEW_MM, MAX_VOXEL_MM, MAX_VOXELS
 from alzflow.imaging.orientation import forms_fault, with_axes
@@ -58,7 +59,7 @@ def read_scan(source: ScanSource) -> Volume:
         else:
             scan = read_image(files, axes)
     check_size_of_head(scan)
-    return scan
+    return _unless_blank(scan.like(with_empty_background(scan.data)))
 
 
 def read_image(path: Path, axes: str | None = None) -> Volume:
@@ -69,11 +70,13 @@ def read_image(path: Path, axes: str | None = None) -> Volume:
         affine = checked_affine(image, path, axes)
         check_files(image)
         data = image.get_fdata(dtype=np.float32).reshape(image.shape[:3])
-    data = np.fmax(data, 0)
-    data[data == np.inf] = 0
-    if data.min() == data.max():
+    return _unless_blank(Volume(np.nan_to_num(data, copy=False, nan=0, posinf=0, neginf=0), affine))
+
+
+def _unless_blank(image: Volume) -> Volume:
+    if image.data.min() == image.data.max():
         raise UnusableScanError("The image is blank.")
-    return Volume(data, affine)
+    return image
 
 
 @contextmanager

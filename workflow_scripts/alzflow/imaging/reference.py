@@ -9,6 +9,8 @@ from alzflow.imaging.volume import Volume
 
 MARGIN_MM = 15
 FAR_MM = 25
+# A registration sees this far beyond the brain: the dark skull, but not the bright scalp.
+RIM_MM = 3.0
 
 
 @dataclass(frozen=True)
@@ -20,11 +22,7 @@ class Reference:
 
     @classmethod
     def from_brain(cls, brain: Volume) -> "Reference":
-        margin = np.ceil(MARGIN_MM / brain.spacing).astype(int)
-        shift = np.eye(4)
-        shift[:3, 3] = -margin
-        tight = brain.cropped(brain.box())
-        t1 = Volume(np.pad(tight.data, np.c_[margin, margin]), tight.affine @ shift)
+        t1 = brain.cropped(brain.box()).padded(MARGIN_MM)
         distance = ndimage.distance_transform_edt(t1.data <= 0, sampling=t1.spacing)
         return cls(t1, t1.like(np.rint(np.maximum(FAR_MM - distance, 0)).astype(np.uint8)))
 

@@ -44,9 +44,15 @@ def intracranial_volume(aligned: Volume, outline: Volume, scale: float) -> float
 
 
 def _vault_directions() -> NDArray:
-    """Unit vectors spread evenly along a golden spiral, but for the skull's base and the orbits."""
+    """Unit vectors spread evenly over the vault, along a golden spiral."""
     height = 1 - 2 * (np.arange(SPHERE_RAYS) + 0.5) / SPHERE_RAYS
     angle = np.pi * (3 - np.sqrt(5)) * np.arange(SPHERE_RAYS)
     width = np.sqrt(1 - height**2)
-    right, forward = width * np.cos(angle), width * np.sin(angle)
-    return np.array([right, forward, height])[:, (height > 0) | ((height > -0.5) & (forward < 0.3))]
+    directions = np.array([width * np.cos(angle), width * np.sin(angle), height])
+    return directions[:, is_vault(directions)]
+
+
+def is_vault(directions: NDArray) -> NDArray:
+    """Which directions from the brain's centre miss the skull's base and the orbits."""
+    _, forward, height = directions / np.maximum(np.linalg.norm(directions, axis=0), 1e-6)
+    return (height > 0) | ((height > -0.5) & (forward < 0.3))

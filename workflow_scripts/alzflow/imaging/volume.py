@@ -6,7 +6,7 @@ from typing import Any
 
 import nibabel as nib
 import numpy as np
-from nibabel.affines import voxel_sizes
+from nibabel.affines import from_matvec, voxel_sizes
 from numpy.typing import ArrayLike, NDArray
 
 from alzflow.files import atomic
@@ -62,6 +62,11 @@ class Volume:
         return abs(float(np.linalg.det(self.affine[:3, :3]))) / 1000
 
     @property
+    def face_mm2(self) -> float:
+        """The area of a voxel's typical face."""
+        return (1000 * self.voxel_ml) ** (2 / 3)
+
+    @property
     def total_ml(self) -> float:
         return float(self.data.sum(dtype=np.float64)) * self.voxel_ml
 
@@ -83,8 +88,23 @@ class Volume:
         indices = np.unravel_index(np.flatnonzero(self.data), self.shape)
         return transform_points(self.affine, np.array(indices, np.float32))
 
+    def local_mean(self, values: NDArray, sigma_mm: float) -> NDArray:
+        """For a mask: `values` of its voxels, smoothed with no help from outside it."""
+        return (
+            self.filled(values).smoothed(sigma_mm).data[self.data]
+            / self.smoothed(sigma_mm).data[self.data]
+        )
+
+    def detail(self, values: NDArray, sigma_mm: float) -> NDArray:
+        return values - self.local_mean(values, sigma_mm)
+
     def indices(self, points: NDArray) -> NDArray:
         return transform_points(np.linalg.inv(self.affine), points)
+
+    def holds(self, points: NDArray) -> NDArray:
+        """Whether each point lies between the outermost voxels' centres."""
+        indices = self.indices(points)
+        return ((indices >= 0) & (indices <= np.array(self.shape)[:, None] - 1)).all(axis=0)
 
     def sample(self, points: NDArray, mode: str = "constant") -> NDArray:
         return trilinear(self.data, self.indices(points), mode)
@@ -184,6 +204,11 @@ class Volume:
         shift = np.eye(4)
         shift[:3, 3] = [side.start for side in box]
         return Volume(np.ascontiguousarray(self.data[box]), self.affine @ shift)
+
+    def padded(self, margin_mm: float) -> "Volume":
+        margin = np.ceil(margin_mm / self.spacing).astype(int)
+        shift = from_matvec(np.eye(3), -margin)
+        return Volume(np.pad(self.data, np.c_[margin, margin]), self.affine @ shift)
 
     def holding(self, part: "Volume", box: tuple[slice, ...]) -> "Volume":
         """This grid, with `part` back in the box that it was cropped to and zero elsewhere."""

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from alzflow.imaging.longitudinal.anchor import Anchor
-from alzflow.imaging.longitudinal.change import spread
+from alzflow.imaging.robust import spread
 from alzflow.imaging.volume import Volume
 
 # All brains are alike at coarser scales than this, and only the folds tell people apart.

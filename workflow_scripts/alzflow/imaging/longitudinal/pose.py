@@ -7,11 +7,12 @@ from nibabel.affines import from_matvec
 from nibabel.eulerangles import euler2mat
 from numpy.typing import NDArray
 
-from alzflow.imaging.alignment import CRANIUM_MM, SEARCH_MM
+from alzflow.imaging.affine import CRANIUM_MM
 from alzflow.imaging.engines import Engine
 from alzflow.imaging.longitudinal.anchor import Anchor
 from alzflow.imaging.volume import Volume
 
+SEARCH_MM = 6.0
 START_PITCH_DEGREES = (0, -30, 30)
 # From this similarity on, of greedy's best 10,000, the head is found and no other start is tried.
 FOUND = 8500

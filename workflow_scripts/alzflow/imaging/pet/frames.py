@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
+from alzflow.imaging.linear import Image, Target
 from alzflow.imaging.pet.grids import binned
-from alzflow.imaging.pet.rigid import Image, Target
 from alzflow.imaging.volume import FWHM_PER_SIGMA, Volume, transform_points
 
 # Frames are noisy, so they are compared after this much more smoothing.

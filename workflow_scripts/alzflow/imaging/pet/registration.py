@@ -8,11 +8,11 @@ from nibabel.eulerangles import euler2mat
 from nibabel.quaternions import mat2quat
 from numpy.typing import NDArray
 
+from alzflow.imaging.linear import Image, Target
 from alzflow.imaging.pet.anatomy import Anatomy
 from alzflow.imaging.pet.frames import at_resolution
 from alzflow.imaging.pet.grids import binned, bright_points
 from alzflow.imaging.pet.levels import COMMON_FWHM_MM
-from alzflow.imaging.pet.rigid import Image, Target
 from alzflow.imaging.volume import FWHM_PER_SIGMA, Volume
 
 START_PITCH_DEGREES = (0, -30, 30)

@@ -1,7 +1,7 @@
-"""Rigid registration by Gauss-Newton steps on the share of variance that a model leaves over.
+"""Linear registration by Gauss-Newton steps on the share of variance that a model leaves over.
 
 The model is a linear mix of fixed maps, with weights of its own in each block of points. So it
-needs no common intensity scale, and with small blocks it ignores regional differences of uptake.
+needs no common intensity scale, and with small blocks it ignores shading and regional uptake.
 """
 
 from dataclasses import dataclass
@@ -24,6 +24,13 @@ LEAST_IN_VIEW = 0.4
 # A block with fewer points fits anything.
 LEAST_POINTS = 13
 RIDGE = 1e-4
+# The degrees of freedom of a fit. A similarity has one scale.
+RIGID, SIMILARITY, AFFINE = 6, 7, 12
+# What those beyond a rigid move's do: a scale, two uneven scales and three shears.
+_STRETCHES = np.float32(
+    [np.diag(scales) for scales in ((1, 1, 1), (1, -1, 0), (0, 1, -1))]
+    + [np.outer(1 - axis, 1 - axis) * (1 - np.eye(3)) for axis in np.eye(3)]
+)
 
 
 @dataclass(frozen=True)
@@ -77,24 +84,31 @@ class Target:
         columns = np.array([one.sample(self.points, "nearest") for one in maps]).T
         self._maps = columns / np.abs(columns).max()
 
-    def fit(self, image: Image, start: NDArray, tolerance_mm: float, steps: int = 30) -> Fit:
-        matrix, move, last_step = start, np.zeros(6), np.zeros(6)
+    def fit(
+        self,
+        image: Image,
+        start: NDArray,
+        tolerance_mm: float,
+        steps: int = 30,
+        freedoms: int = RIGID,
+    ) -> Fit:
+        matrix, move, last_step = start, np.zeros(freedoms), np.zeros(freedoms)
         for _ in range(steps):
-            step, correlation = self._step(image, matrix)
+            step, correlation = self._step(image, matrix, freedoms)
             # Noise in the slopes shortens every step. The last move's effect shows by how much.
             effect = move @ (last_step - step)
             stride = np.clip(move @ move / effect, 1, LONGEST_STRIDE) if effect > 0 else 1
             length = stride * np.linalg.norm(step)
             move, last_step = stride * step * LONGEST_MOVE_MM / max(length, LONGEST_MOVE_MM), step
-            rotation = quat2mat([1, *move[3:] / (2 * RADIUS_MM)])
-            shift = move[:3] + self._centre - rotation @ self._centre
-            matrix = matrix @ from_matvec(rotation, shift)
+            stretch = np.tensordot(move[RIGID:] / RADIUS_MM, _STRETCHES[: freedoms - RIGID], 1)
+            linear = quat2mat([1, *move[3:RIGID] / (2 * RADIUS_MM)]) @ (np.eye(3) + stretch)
+            matrix = matrix @ from_matvec(linear, move[:3] + self._centre - linear @ self._centre)
             if length < tolerance_mm:
                 break
         return Fit(matrix, correlation)
 
     def correlation(self, image: Image, matrix: NDArray) -> float:
-        return self._step(image, matrix)[1]
+        return self._step(image, matrix, RIGID)[1]
 
     def _products(self, rows: NDArray, seen: NDArray) -> tuple[NDArray, NDArray]:
         """Each block's products of the centred columns, and its count, if it has enough points."""
@@ -106,28 +120,32 @@ class Target:
         sums, counts = raw[:, :-1, -1:], raw[:, -1:, -1:]
         return raw[:, :-1, :-1] - sums * sums.mT / counts, counts.ravel()
 
-    def _step(self, image: Image, matrix: NDArray) -> tuple[NDArray, float]:
-        """The next shift and turn, and the correlation before them."""
+    def _step(self, image: Image, matrix: NDArray, freedoms: int) -> tuple[NDArray, float]:
+        """The next shift, turn and stretch, and the correlation before them."""
         points = transform_points(matrix, self.points)
         seen = image.sees(points)
         if seen.mean() < LEAST_IN_VIEW:
-            return np.zeros(6), 0.0
+            return np.zeros(freedoms), 0.0
         sampled = image.sample_with_slopes(points)
         shifts = sampled[:, 1:] @ (np.linalg.inv(image.values.affine) @ matrix)[:3, :3]
-        turns = np.cross(self.points.T - self._centre, shifts) / RADIUS_MM
-        rows = np.concatenate([sampled[:, :1], shifts, turns, self._maps], axis=1, dtype=np.float32)
-        products, counts = self._products(rows, seen)
-        total, mixed, maps = products[:, :7, :7], products[:, 7:, :7], products[:, 7:, 7:]
+        arms = self.points.T - self._centre
+        turns = np.cross(arms, shifts) / RADIUS_MM
+        stretches = np.einsum("snj,nj->ns", arms @ _STRETCHES[: freedoms - RIGID], shifts)
+        columns = [sampled[:, :1], shifts, turns, stretches / RADIUS_MM, self._maps]
+        products, counts = self._products(np.concatenate(columns, axis=1, dtype=np.float32), seen)
+        own = freedoms + 1
+        total, mixed = products[:, :own, :own], products[:, own:, :own]
+        maps = products[:, own:, own:]
         left = total - mixed.mT @ np.linalg.solve(maps + RIDGE * np.eye(maps.shape[1]), mixed)
         if not left[:, 0, 0].any():
-            return np.zeros(6), 0.0
+            return np.zeros(freedoms), 0.0
         share = left[:, 0, 0].sum() / total[:, 0, 0].sum()
         variances = left[:, 0, 0] / (counts - maps.shape[1] - 1)
         return _descent(total, left, variances), float(np.sqrt(max(1 - share, 0)))
 
 
 def _descent(total: NDArray, left: NDArray, variances: NDArray) -> NDArray:
-    """From each block's products of the image and its six slopes, before and after the model.
+    """From each block's products of the image and its slopes, before and after the model.
 
     Blocks that the model fits badly, as at a lesion or a faulty segmentation, count for little.
     """
