@@ -97,7 +97,7 @@ def test_two_tools_intracranial_volumes_are_not_mixed():
 
 
 @pytest.mark.parametrize(
-    ("release", "shifted"), [("0.2.0", True), ("0.3.0", False), (VERSION, False), ("99.0rc1", True)]
+    ("release", "shifted"), [("0.2.0", True), ("0.4.0", True), (VERSION, False), ("99.0rc1", True)]
 )
 def test_the_release_matters_only_to_what_both_studies_measure_on_scans(release, shifted):
     of_scans = {"source": "alzflow's processing of scans"}  # as saved models have it

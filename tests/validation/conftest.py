@@ -6,15 +6,19 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import nibabel as nib
+import numpy as np
 import pandas as pd
 import pytest
 from altered_heads import write_altered_heads
 from alzflow.files import read_json
 from alzflow.imaging.outputs import ScanFiles
 from alzflow.tsv import read_tsv
+from in_process import prepare
 
 STUDIES = Path(__file__).resolve().parents[2] / "build" / "validation"
 ALZFLOW = Path(sys.executable).with_name("alzflow")
+# The OASIS heads are stored at the template's size.
+LIFE_SIZE = 0.91
 
 
 @dataclass
@@ -77,3 +81,23 @@ def altered_heads(shared_data):
 @pytest.fixture(scope="session")
 def altered(altered_heads):
     return run_scans("altered", altered_heads.scans)
+
+
+@pytest.fixture(scope="session")
+def resources(tmp_path_factory):
+    return prepare(tmp_path_factory.mktemp("resources"))
+
+
+@pytest.fixture(scope="session")
+def hard_heads(shared_data):
+    folder, copies = shared_data / "hard-heads", STUDIES / "life-size"
+    copies.mkdir(parents=True, exist_ok=True)
+    scans = {name: folder / f"siemens-{name}" / "t1.dcm" for name in ("raw", "normalised")}
+    for name in ("0260", "0139", "0143", "0198"):
+        scans[f"oasis{name}"] = folder / f"OAS1_{name}.nii.gz"
+    for name in ("0260", "0139", "0143"):
+        stored = nib.load(scans[f"oasis{name}"])
+        scans[f"life{name}"] = copies / f"{name}.nii"
+        smaller = np.diag([LIFE_SIZE] * 3 + [1]) @ stored.affine
+        nib.Nifti1Image(stored.get_fdata(dtype="f4"), smaller).to_filename(scans[f"life{name}"])
+    return run_scans("hard", scans)

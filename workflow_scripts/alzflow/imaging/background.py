@@ -11,6 +11,7 @@ OFFSET = 0.08
 RANDOM_AIR = 0.12
 # A voxel is noise if it is this rough, as a share of the air's roughness.
 NOISE = 0.6
+LEAST_HEAD = 0.03
 
 
 def with_empty_background(data: NDArray) -> NDArray:
@@ -37,4 +38,6 @@ def _without_random_voxels(data: NDArray) -> NDArray:
     """MP2RAGE divides two images, so that air and bone take any value."""
     roughness = ndimage.uniform_filter(np.abs(ndimage.laplace(data)), 3)
     air = np.median([roughness[0, :, -1], roughness[-1, :, -1]])
-    return data * (ndimage.uniform_filter(roughness, 3) < NOISE * air)
+    calm = ndimage.uniform_filter(roughness, 3) < NOISE * air
+    # An image of nothing but noise is left for the chain to refuse.
+    return data * calm if calm.mean() > LEAST_HEAD else data

@@ -32,7 +32,8 @@ CUT_OFFS = [
         high=None,
         usual=0.75,
         meaning="The correlation of grey and white matter with the coarsely warped template. "
-        "Fluid is left out. It is low when registration has failed or the scan is no T1 of a brain.",
+        "Fluid is left out. It is low when registration has failed or the scan is no T1 of a "
+        "brain.",
     ),
     CutOff(
         "drift_mm",
