@@ -8,6 +8,7 @@ import pytest
 from alzflow.errors import InputError
 from alzflow.features.regional import measure_regions
 from alzflow.files import read_json
+from alzflow.imaging import chain
 from alzflow.imaging.atlas_catalogue import ANATOMY, BRAINNETOME_IMAGE, BUILT_IN
 from alzflow.imaging.atlas_sources import packaged_brain, read_built_in
 from alzflow.imaging.custom_atlas import read_custom
@@ -106,6 +107,54 @@ def test_a_wrong_header_or_a_cut_brain_fails(process, change, cause):
     files = process(nib.Nifti1Image(change(np.asarray(head.dataobj)), head.affine))
     assert cause in " ".join(read_json(files.status)["failures"])
     assert files.picture.exists()
+
+
+def changed(change, **options):
+    head = phantoms.head(1, **options)
+    return nib.Nifti1Image(change(head.get_fdata(dtype="f4")).astype("f4"), head.affine)
+
+
+def from_centre_mm(data):
+    axes = zip(np.indices(data.shape, sparse=True), data.shape, strict=True)
+    return 3 * np.sqrt(sum((axis - size / 2) ** 2 for axis, size in axes))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda data: data * (1 + 5 * np.minimum(from_centre_mm(data) ** 2 / 90**2, 1.5)),
+        lambda data: (data - data.mean()) / data.std(),
+    ],
+    ids=["coil", "z-scored"],
+)
+def test_shading_and_offsets_change_no_volume(process, healthy, change):
+    files = process(changed(change))
+    assert read_json(files.status)["failures"] == []
+    assert (grey_ml(files) / grey_ml(healthy) - 1).abs().median() < 0.02
+
+
+def test_empty_slices_are_refused(process):
+    files = process(changed(lambda data: np.where(np.arange(data.shape[2]) == 30, np.nan, data)))
+    assert "without signal" in " ".join(read_json(files.status)["failures"])
+
+
+@pytest.mark.parametrize(
+    ("matrix", "cause"), [((1, 1, 1, 15), "Slip"), ((0.85, 0.85, 0.85, 0), "skull")]
+)
+def test_a_wrong_affine_fit_is_refused(process, monkeypatch, matrix, cause):
+    found, wrong = chain.find_affine, from_matvec(np.diag(matrix[:3]), (matrix[3], 0, 0))
+    monkeypatch.setattr(chain, "find_affine", lambda *arguments: wrong @ found(*arguments))
+    assert cause in " ".join(read_json(process(phantoms.head(1)).status)["failures"])
+
+
+def test_a_region_that_is_partly_out_of_view_is_missing(process, healthy):
+    top = Volume.load(healthy.brain_mask).box()[2].stop
+    volumes = grey_ml(process(changed(lambda data: data[:, :, : top - 4])))
+    assert grey_ml(healthy).notna().all()
+    assert volumes[["Left_PrG_precentral_gyrus", "Right_PrG_precentral_gyrus"]].isna().all()
+    assert volumes["Left_Hippocampus"] == pytest.approx(
+        grey_ml(healthy)["Left_Hippocampus"], rel=0.05
+    )
 
 
 def test_an_image_of_nothing_leaves_a_picture_and_no_older_maps(process, tmp_path):

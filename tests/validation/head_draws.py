@@ -203,3 +203,11 @@ def _is_face(head, source):
     """Beyond a plane that slopes down and back, 6 mm clear of the brain."""
     normal = np.float32([0, 0.75, -0.66])
     return normal @ source > (normal @ head.points).max() + 6
+
+
+def shaded(image, brain, kind):
+    """The image, on its own grid, under a field that spans 6-fold across the brain."""
+    points = image.affine[:3, :3] @ np.indices(image.shape).reshape(3, -1)
+    points -= points[:, brain.ravel()].mean(axis=1, keepdims=True)
+    field = coil_field(kind, points, brain.ravel(), 6, np.random.default_rng(0))
+    return nib.Nifti1Image(np.float32(image.get_fdata() * field.reshape(image.shape)), image.affine)

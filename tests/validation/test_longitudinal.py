@@ -9,6 +9,7 @@ import pytest
 from agreement import show
 from altered_heads import AOMIC, FREESURFER_HIPPOCAMPI, OLDEST_IXI, severe_atrophy
 from deformations import shrink
+from head_draws import FIELDS, shaded
 from nibabel.affines import from_matvec
 from nibabel.processing import resample_from_to
 from scipy import ndimage
@@ -142,3 +143,18 @@ def test_a_melon_fails(clinic, oldest, shared_data, tmp_path):
     visit = clinic.follow(oldest, tmp_path)
     assert visit.outcome["failures"]
     assert visit.picture.exists()
+
+
+@pytest.mark.parametrize("kind", FIELDS)
+def test_a_coils_field_at_either_visit_is_no_change(clinic, oldest, shared_data, kind):
+    image = nib.load(shared_data / "ixi" / "t1" / f"{OLDEST_IXI}.nii.gz")
+    brain = nib.load(shared_data / "ixi" / "labels" / f"{OLDEST_IXI}.nii.gz").get_fdata() > 0
+    biased = shaded(image, brain, kind)
+    first = clinic.baseline(biased)
+    for baseline, later in ((oldest, biased), (first, image)):
+        visit = clinic.follow(baseline, later)
+        assert visit.outcome["failures"] == []
+        size = np.abs(visit.change_from(baseline)).mean()
+        show(f"A 6-fold {kind} field", f"mean size of change {size:.2f}")
+        # A real rescan's is 2.2 to 2.5.
+        assert size < 2

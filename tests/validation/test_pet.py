@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from agreement import HIPPOCAMPI, dice, show
+from altered_heads import OLDEST_IXI
 from alzflow.evaluation.tasks import Task
 from alzflow.files import read_json
 from alzflow.imaging.atlas_catalogue import ANATOMY, BUILT_IN
@@ -23,6 +24,8 @@ from alzflow.papers.sample import load_sample
 from alzflow.settings.load import load_settings
 from alzflow.steps import pet, pet_regional, regional, t1
 from alzflow.tsv import read_tsv
+from head_draws import FIELDS, shaded
+from in_process import measure
 from pet_samples import SETTINGS, error_mm, painted, rigid, scanned
 from scipy.spatial import KDTree
 
@@ -129,6 +132,33 @@ def test_pet_painted_on_real_heads_is_registered_and_the_pons_is_brain_stem(
     assert found["error_mm"].max() < 1
     assert found["pons_ml"].between(2.5, 8).all()
     assert found["in_stem"].min() > 0.95
+
+
+@pytest.mark.parametrize("kind", FIELDS)
+def test_a_coils_field_in_the_t1_changes_no_uptake_ratio(
+    ixi, resources, shared_data, tmp_path, kind
+):
+    paths = [shared_data / "ixi" / one / f"{OLDEST_IXI}.nii.gz" for one in ("labels", "t1")]
+    labels, head = map(Volume.load, paths)
+    labels, random = labels.like(labels.data.astype(int)), np.random.default_rng(0)
+    activity = painted(labels, head, IXI_WHITE, BUILT_IN[ANATOMY].fluid, random)
+    image, biased = scanned(activity, rigid(random, 20, 100), random), ScanFiles(tmp_path / "t1")
+    assert not measure(shaded(nib.load(paths[1]), labels.data > 0, kind), resources, biased.prefix)[
+        "failures"
+    ]
+    ratios = []
+    for anat in (ixi.files(OLDEST_IXI), biased):
+        files = run_pet(image, anat, resources, tmp_path)
+        assert read_json(files.status)["failures"] == []
+        pet_regional.run(ANATOMY, anat.prefix, files.prefix, resources / "atlases")
+        ratios.append(pd.Series(read_json(files.block(f"pet_{ANATOMY}"))))
+    change = (ratios[1] / ratios[0] - 1).abs()
+    show(
+        f"PET on a T1 under a 6-fold {kind} field",
+        f"median {change.median():.2%}, worst {change.max():.2%}",
+    )
+    assert change.median() < 0.01
+    assert change.max() < 0.05
 
 
 def test_every_form_of_simulated_pet_passes_and_has_its_level(study):

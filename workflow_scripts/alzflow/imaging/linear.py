@@ -27,9 +27,10 @@ RIDGE = 1e-4
 # The degrees of freedom of a fit. A similarity has one scale.
 RIGID, SIMILARITY, AFFINE = 6, 7, 12
 # What those beyond a rigid move's do: a scale, two uneven scales and three shears.
-_STRETCHES = np.float32(
+_STRETCHES = np.array(
     [np.diag(scales) for scales in ((1, 1, 1), (1, -1, 0), (0, 1, -1))]
-    + [np.outer(1 - axis, 1 - axis) * (1 - np.eye(3)) for axis in np.eye(3)]
+    + [np.outer(1 - axis, 1 - axis) * (1 - np.eye(3)) for axis in np.eye(3)],
+    np.float32,
 )
 
 
