@@ -87,13 +87,13 @@ def noise(head, random):
     return np.hypot(head.data + real, imaginary)
 
 
-def _top(head):
+def first_lost_slice(head):
     return np.flatnonzero((head.grey > 0.5).any(axis=(0, 1)))[-1] + 1 - round(12 / head.spacing[2])
 
 
 def top_cut_off(head, random):
-    return head.data[:, :, : _top(head)]
+    return head.data[:, :, : first_lost_slice(head)]
 
 
 def top_blanked(head, random):
-    return head.data * (np.arange(head.data.shape[2]) < _top(head))
+    return head.data * (np.arange(head.data.shape[2]) < first_lost_slice(head))

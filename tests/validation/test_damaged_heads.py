@@ -10,9 +10,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from agreement import show
+from alzflow.features.regional import grey_regions
 from alzflow.imaging import chain
+from alzflow.imaging.outputs import AtlasFiles
 from head_draws import Head
-from in_process import measure, side_by_side
+from in_process import ATLAS, measure, side_by_side
 from nibabel.affines import from_matvec
 
 # Of the half that nothing was tuned on: an older head and a younger one.
@@ -78,11 +80,20 @@ def test_noise_is_refused_or_harmless(damaged):
 
 
 @pytest.mark.parametrize("kind", CUT)
-def test_a_region_that_is_cut_is_missing(damaged, ixi, people, kind):
-    change = pd.Series(damaged.loc[kind, "regions"]) / ixi.regional().loc[people.iloc[0]] - 1
-    show(kind, f"{change.isna().sum()} regions missing; the rest lose at most {-change.min():.1%}")
-    assert change.isna().any()
-    assert "in view" in damaged.loc[kind, "reasons"] or change.min() > -0.1
+def test_a_region_that_is_cut_is_missing(damaged, ixi, people, resources, shared_data, kind):
+    person = people.iloc[0]
+    head = Head(nib.load(shared_data / "ixi" / "t1" / f"{person}.nii.gz"), ixi.files(person))
+    labels = nib.as_closest_canonical(nib.load(ixi.files(person).dseg(ATLAS))).get_fdata()
+    beyond = np.arange(labels.shape[2]) >= damage.first_lost_slice(head)
+    regions = grey_regions(AtlasFiles(resources / "atlases", ATLAS))
+    lost = pd.Series(
+        {name: beyond[np.nonzero(labels == number)[2]].mean() for name, number in regions.items()}
+    )
+    missing = pd.Series(damaged.loc[kind, "regions"]).isna()
+    show(kind, f"{missing.sum()} regions missing; the rest lack at most {lost[~missing].max():.1%}")
+    assert lost.max() > 0.1
+    assert lost[~missing].max() < 0.02
+    assert not missing["Left_Hippocampus"]
 
 
 def test_a_pet_is_no_t1(resources, shared_data):

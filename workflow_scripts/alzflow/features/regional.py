@@ -13,8 +13,10 @@ from alzflow.tsv import read_tsv_text
 # A voxel keeps the tissue that the atlas expects unless another's fraction is this much larger.
 ATLAS_WEIGHT = 0.25
 SUPPORT_SIGMA_MM = 0.8
-# With so much of it on a cut, a region lacks 2% of itself if it went on for 3 mm.
-CUT_MM2_PER_ML = 7
+# Less grey matter than this on a cut is a touch, which takes next to nothing.
+LEAST_CUT_MM2 = 100
+# A region is partly out of view if this share of it lies so near to a cut, on either side.
+NEAR_CUT_SHARE, NEAR_CUT_MM = 0.03, 12
 FLUID, GREY, WHITE = map(TISSUES.index, ("CSF", "GM", "WM"))
 
 
@@ -47,14 +49,24 @@ def measure_regions(scan: ScanFiles, atlas: AtlasFiles) -> Regions:
     regions = grey_regions(atlas)
     totals = np.bincount(by_tissue[GREY], fractions[GREY], max(regions.values(), default=0) + 1)
     volumes = (totals * mask.voxel_ml).round(4).tolist()
-    on_cut = fractions[GREY] * Volume.load(scan.cut_faces, box).data[mask.data]
-    cut_mm2 = np.bincount(by_tissue[GREY], on_cut, len(totals)) * mask.face_mm2
-    # A region that the cut has taken whole has no face on it.
-    partial = (cut_mm2 > CUT_MM2_PER_ML * totals * mask.voxel_ml) | (on_cut.any() & (totals == 0))
+    on_cut = (Volume.load(scan.cut_faces, box).data[mask.data] > 0) & (fractions[GREY] > 0.5)
+    is_cut = on_cut.sum() * mask.face_mm2 > LEAST_CUT_MM2
+    partial = _near(in_template[:, on_cut], Volume.load(atlas.labels)) if is_cut else set()
     grey_ml = {
-        name: None if partial[number] else volumes[number] for name, number in regions.items()
+        name: None if number in partial else volumes[number] for name, number in regions.items()
     }
     return Regions(stored.holding(mask.filled(labels), box), grey_ml)
+
+
+def _near(cut: NDArray, labels: Volume) -> set[int]:
+    """Judged in the template, since the scan does not show what lies beyond the cut."""
+    from scipy.spatial import KDTree
+
+    labelled = labels.like(labels.data > 0)
+    distances, _ = KDTree(cut.T).query(labelled.points().T, distance_upper_bound=NEAR_CUT_MM)
+    numbers = labels.data[labelled.data]
+    near = np.bincount(numbers, np.isfinite(distances)) > NEAR_CUT_SHARE * np.bincount(numbers)
+    return set(np.flatnonzero(near).tolist())
 
 
 def _tissues(fractions: NDArray, is_expected: NDArray, mask: Volume) -> NDArray:

@@ -19,8 +19,9 @@ SOLID_SHARE, TEMPLATE_TISSUE = 0.9, 0.55
 SKULL_GRID_MM = 2
 # Levels of the smoothed mask, about 7 and 18 mm inside it, and the longest way out from there.
 DEPTH_SIGMA_MM, SHALLOW, DEEP, DEEP_MM = 10, 0.7, 0.93, 36
-# In units of white matter, how much darker than what lies behind it.
-DARK_LAYER = 0.2
+# In units of white matter, how much darker than what lies behind it. The fluid before an atrophied
+# gyrus is seldom so much darker.
+DARK_LAYER = 0.4
 
 
 def quality_measures(scan: Processed, template: Template, spacing_mm: float) -> dict[str, float]:

@@ -48,8 +48,8 @@ CUT_OFFS = [
         "outside_skull",
         "Share of the surface outside the skull",
         low=None,
-        high=0.42,
-        usual=0.15,
+        high=0.25,
+        usual=0.04,
         meaning="How much of the tissue under the top of the mask lies behind a dark layer. It is "
         "high when scalp or marrow has been taken for brain.",
     ),
