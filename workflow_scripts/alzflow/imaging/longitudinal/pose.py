@@ -8,6 +8,7 @@ from nibabel.eulerangles import euler2mat
 from numpy.typing import NDArray
 
 from alzflow.imaging.affine import CRANIUM_MM
+from alzflow.imaging.bias import flattened
 from alzflow.imaging.engines import Engine
 from alzflow.imaging.longitudinal.anchor import Anchor
 from alzflow.imaging.volume import Volume
@@ -22,7 +23,7 @@ MOVING_MM = 1.5
 
 def cranium_centre(scan: Volume) -> NDArray:
     """The middle of the top of the head, whatever the field of view shows of the neck."""
-    small = scan.resampled(scan.grid(SEARCH_MM))
+    small = flattened(scan.resampled(scan.grid(SEARCH_MM)))
     points = small.like(small.data >= small.data.mean()).points()
     return points[:, points[2] >= np.quantile(points[2], 0.995) - CRANIUM_MM].mean(axis=1)
 
@@ -33,8 +34,12 @@ def find_pose(soft: Volume, anchor: Anchor, engine: Engine) -> NDArray:
     moving = soft.resampled(soft.grid(MOVING_MM)) if soft.spacing.max() < MOVING_MM else soft
     # greedy's single precision fails in very large or small units.
     head, moving = (one.like(one.data / (one.data.mean() or 1)) for one in (anchor.head, moving))
-    fixed, mask = head.reduced(search), anchor.brain.resampled(search, order=0)
-    small = moving.reduced(moving.grid(SEARCH_MM))
+    mask = anchor.brain.resampled(search, order=0)
+    # At this scale, a coil's shading would outweigh the anatomy.
+    fixed, small = (
+        flattened(head.reduced(search)),
+        flattened(moving.reduced(moving.grid(SEARCH_MM))),
+    )
     tries = []
     for start in _starts(anchor.centre, cranium_centre(soft)):
         tries.append(engine.linear(fixed, small, mask, start, 6))
